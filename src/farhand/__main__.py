@@ -1,0 +1,3 @@
+from farhand.cli.app import main
+
+main()

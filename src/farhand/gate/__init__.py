@@ -1,0 +1,1 @@
+"""Whether an action runs, asks or is refused; redaction; the audit log."""

@@ -1,0 +1,1 @@
+"""The front door for the DeepSeek Harness: the stdio bridge, the installer and the JavaScript bundle."""

@@ -1,0 +1,1 @@
+"""One connected server: the `Host` protocol and its two drivers."""

@@ -1,0 +1,81 @@
+"""One call's share of the channel. Each call has a thread and a window, so none can starve another."""
+
+from __future__ import annotations
+
+import os
+import queue
+import threading
+from contextlib import suppress
+from typing import Callable, Iterator
+
+from .frames import CHUNK, COUNT, CREDIT, STDOUT, pack
+
+_sending = threading.Lock()
+
+
+class AbandonedError(Exception):
+    """The client no longer waits for this call."""
+
+
+def send(kind: int, call: int, payload: bytes = b"") -> None:
+    frame = memoryview(pack(kind, call, payload))
+    with _sending, suppress(OSError):  # a dead client also ends our input, which ends us
+        while frame:
+            frame = frame[os.write(1, frame) :]
+
+
+class Call:
+    def __init__(self, number: int, window: int) -> None:
+        self.number = number
+        self.inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._credit = window
+        self._abandoned = False
+        self._stopped = False
+        self._on_stop: Callable[[], None] | None = None
+        self._changed = threading.Condition()
+
+    def input(self) -> Iterator[bytes]:
+        """The client's bytes. Input that is cut short raises, so that it is never taken for the whole."""
+        while True:
+            chunk = self.inbox.get()
+            if chunk is None:
+                raise AbandonedError
+            if not chunk:
+                return
+            yield chunk
+            send(CREDIT, self.number, COUNT.pack(len(chunk)))
+
+    def output(self, data: bytes, kind: int = STDOUT) -> None:
+        for start in range(0, len(data), CHUNK):
+            chunk = data[start : start + CHUNK]
+            with self._changed:
+                self._changed.wait_for(lambda: self._credit > 0 or self._abandoned)
+                if self._abandoned:
+                    raise AbandonedError
+                self._credit -= len(chunk)
+            send(kind, self.number, chunk)
+
+    def grant(self, count: int) -> None:
+        with self._changed:
+            self._credit += count
+            self._changed.notify_all()
+
+    def on_stop(self, action: Callable[[], None]) -> None:
+        """Run `action` once on a stop, including one that overtook the start of the command."""
+        with self._changed:
+            self._on_stop = action
+            if self._stopped:
+                action()
+
+    def stop(self) -> None:
+        with self._changed:
+            if self._on_stop and not self._stopped:
+                self._on_stop()
+            self._stopped = True
+
+    def abandon(self) -> None:
+        self.stop()
+        self.inbox.put(None)
+        with self._changed:
+            self._abandoned = True
+            self._changed.notify_all()

@@ -1,0 +1,146 @@
+"""The few primitives that a driver provides. Every rule is written once, above them.
+
+Paths are absolute. A name that is not UTF-8 travels with surrogate escapes. A refusal by the
+server's file system is an `OSError` with this machine's errno; a lost link is a `LinkLostError`.
+"""
+
+import asyncio
+from collections.abc import AsyncIterable, Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from farhand import limits
+from farhand.errors import InputError, LinkLostError
+
+Kind = Literal["file", "directory", "other"]
+Stream = Literal["stdout", "stderr"]
+Sink = Callable[[Stream, bytes], Awaitable[None]]
+"""Takes a command's output. While it waits, that command waits too, and no other."""
+
+ABSENT = "absent"
+"""The version of a file that does not exist."""
+
+
+class Stat(NamedTuple):
+    kind: Kind
+    size: int
+    version: str
+    """Opaque. It differs after any change to the file, or to a folder's list of names."""
+
+
+class Look(NamedTuple):
+    real: str
+    """The path after `..` and symlinks. A missing tail is kept as it was written."""
+    stat: Stat | None
+    """Of the real path; None if nothing is there."""
+    is_link: bool = False
+    error: str | None = None
+    """Why the path cannot be resolved: ENOTDIR, ELOOP, EACCES, or ENOENT for `..` after a missing folder."""
+
+
+class Entry(NamedTuple):
+    name: str
+    stat: Stat | None
+    """Of what a link points to; None if that cannot be reached."""
+    real: str | None
+    """Where a link leads; None for anything else."""
+
+
+class Written(NamedTuple):
+    version: str
+    looks: Sequence[Look] = ()
+
+
+class Login(NamedTuple):
+    driver: Literal["python", "shell"]
+    home: str
+    python: str | None
+    """The path of Python 3.8 or newer, under the Python driver."""
+
+
+@dataclass(frozen=True)
+class Command:
+    script: str
+    cwd: str | None = None
+    """Absolute, or relative to the login's home, which is also the default."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Added to the environment of the user's own login."""
+    posix: bool = False
+    """Run under `sh` even where there is bash. Farhand's own scripts do."""
+    bulk: bool = False
+    """Favour throughput over the latency of other calls, as a copy should."""
+    grace: float = 2.0
+    """Seconds between TERM and KILL when the command is stopped."""
+
+    def __post_init__(self) -> None:
+        if "\0" in self.script + (self.cwd or ""):
+            raise InputError("A command or a folder's name cannot hold a NUL character.")
+        if len(self.script.encode(errors="replace")) > limits.COMMAND_BYTES:
+            raise InputError(
+                f"The command is over {limits.COMMAND_BYTES} bytes. Write it to a file and run that."
+            )
+
+
+class Exit(NamedTuple):
+    code: int | None
+    """None if a signal ended the shell."""
+    signal: str | None = None
+    """Such as SIGTERM."""
+    group_ended: bool = False
+    """After a stop: whether the whole process group was seen to be gone."""
+    looks: Sequence[Look] = ()
+
+
+class Host(Protocol):
+    """One connected server. Calls may overlap. Once `alive` is false it stays false."""
+
+    name: str
+    login: Login
+
+    @property
+    def alive(self) -> bool: ...
+
+    @property
+    def went_silent(self) -> bool:
+        """Whether it died by not answering, which casts doubt on any shared ssh connection too."""
+
+    async def look(self, paths: Sequence[str]) -> list[Look]:
+        """Resolve and stat every path in one round trip."""
+
+    async def scan(self, path: str) -> list[Entry]:
+        """A folder's entries in any order; EFBIG past `limits.LISTING_ENTRIES`."""
+
+    async def read(self, path: str, offset: int, length: int, *, whole: bool = False) -> tuple[Stat, bytes]:
+        """Up to `length` bytes of a regular file (else EINVAL), and its stat from before the read.
+
+        With `whole`, a file longer than `length` is EFBIG instead.
+        """
+
+    async def write(self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()) -> Written:
+        """Replace a regular file's content (else EINVAL) and nothing else about it, or create it.
+
+        Missing parents are made. The server refuses with ESTALE unless `path` is still its own real
+        path and the file's version is `expect` (None accepts any). A driver that can answer
+        `then_look` in the same reply does; another returns no looks.
+        """
+
+    async def run(
+        self,
+        command: Command,
+        sink: Sink,
+        *,
+        stdin: bytes | AsyncIterable[bytes] = b"",
+        stop: asyncio.Event | None = None,
+        then_look: Sequence[str] = (),
+    ) -> Exit:
+        """Run a command in a process group of its own, until its shell exits.
+
+        Setting `stop` ends the group and waits for the outcome. Cancelling, an error from `sink` or
+        `stdin`, and losing the link end it without waiting. A missing `cwd` is a `StartError`.
+        """
+
+    async def close(self) -> None: ...
+
+
+def link_lost(name: str, why: str) -> LinkLostError:
+    return LinkLostError(f"The connection to {name} was lost: {why}. The next call reconnects.")

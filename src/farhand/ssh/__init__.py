@@ -1,0 +1,1 @@
+"""The `ssh` command line, its config, Tailscale, and what its failures mean."""

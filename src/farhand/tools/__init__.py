@@ -1,0 +1,1 @@
+"""The one catalogue of model tools, which the harness plugin and the MCP server both publish."""

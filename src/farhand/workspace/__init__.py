@@ -1,0 +1,1 @@
+"""Which machine a path is on, the write fence, text edits and search."""
