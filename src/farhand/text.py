@@ -15,3 +15,8 @@ def visible(text: str, *, keep: str = "") -> str:
         else char
         for char in text
     )
+
+
+def well_formed(text: str) -> str:
+    """`text` without the lone surrogates that stand for bytes which were not UTF-8."""
+    return text.encode(errors="replace").decode()

@@ -5,6 +5,7 @@ server's file system is an `OSError` with this machine's errno; a lost link is a
 """
 
 import asyncio
+import posixpath
 from collections.abc import AsyncIterable, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
@@ -116,7 +117,9 @@ class Host(Protocol):
         With `whole`, a file longer than `length` is EFBIG instead.
         """
 
-    async def write(self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()) -> Written:
+    async def write(
+        self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()
+    ) -> Written:
         """Replace a regular file's content (else EINVAL) and nothing else about it, or create it.
 
         Missing parents are made. The server refuses with ESTALE unless `path` is still its own real
@@ -144,3 +147,10 @@ class Host(Protocol):
 
 def link_lost(name: str, why: str) -> LinkLostError:
     return LinkLostError(f"The connection to {name} was lost: {why}. The next call reconnects.")
+
+
+def from_home(host: Host, path: str) -> str:
+    """`path` made absolute the way `scp` would: `~` and relative paths start at the login's home."""
+    if path == "~" or path.startswith("~/"):
+        path = path[2:]
+    return posixpath.join(host.login.home, path) if path else host.login.home

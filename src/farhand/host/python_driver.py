@@ -84,7 +84,9 @@ class PythonHost:
         with self._call("read", path=path, offset=offset, length=length, whole=whole) as call:
             return Stat(*await call.result(content)), bytes(content.data)
 
-    async def write(self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()) -> Written:
+    async def write(
+        self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()
+    ) -> Written:
         with self._call("write", path=path, expect=expect, then_look=list(then_look)) as call:
             version, looks = await _exchange(call, data)
             return Written(version, _looks(looks))
@@ -115,7 +117,9 @@ class PythonHost:
                 if not call.answered:
                     raise
                 where = command.cwd or self.login.home
-                raise StartError(f"Cannot run a command in {where} on {self.name}: {error.strerror}.") from None
+                raise StartError(
+                    f"Cannot run a command in {where} on {self.name}: {error.strerror}."
+                ) from None
             return Exit(code, signal, group_ended, _looks(looks))
 
     async def close(self) -> None:
@@ -123,7 +127,10 @@ class PythonHost:
 
 
 async def _exchange(
-    call: Call, source: bytes | AsyncIterable[bytes], sink: Sink | None = None, stop: asyncio.Event | None = None
+    call: Call,
+    source: bytes | AsyncIterable[bytes],
+    sink: Sink | None = None,
+    stop: asyncio.Event | None = None,
 ) -> Any:
     """Feed a call while awaiting its result, which may come before all of the input is taken."""
 

@@ -5,7 +5,7 @@ from typing import Any
 import tomlkit
 
 from farhand.errors import InputError
-from farhand.servers import config
+from farhand.servers import config, defaults
 from farhand.servers.server import Server
 
 
@@ -43,3 +43,4 @@ def remove(alias: str) -> None:
         config.load().server(alias)
         stored: Any = document["servers"]
         del stored[alias]
+        defaults.drop(alias)

@@ -26,7 +26,9 @@ def version_of(status: os.stat_result) -> str:
 
 
 def _describe(status: os.stat_result) -> list[Any]:
-    kind = "file" if stat.S_ISREG(status.st_mode) else "directory" if stat.S_ISDIR(status.st_mode) else "other"
+    kind = (
+        "file" if stat.S_ISREG(status.st_mode) else "directory" if stat.S_ISDIR(status.st_mode) else "other"
+    )
     return [kind, status.st_size, version_of(status)]
 
 

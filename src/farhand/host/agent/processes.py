@@ -84,7 +84,9 @@ def _relay(call: Call, process: subprocess.Popen[bytes], stopper: threading.Thre
         pipes.register(process.stderr, selectors.EVENT_READ, STDERR)
         pause = 0.0001
         while True:
-            if deadline is None and (process.poll() is not None or (stopper.ident and not stopper.is_alive())):
+            if deadline is None and (
+                process.poll() is not None or (stopper.ident and not stopper.is_alive())
+            ):
                 deadline = time.monotonic() + _LINGER
             if not pipes.get_map():
                 if deadline is not None:

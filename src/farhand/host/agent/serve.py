@@ -16,7 +16,13 @@ from .link import Call, send
 from .processes import run
 from .writing import committing, write
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {"look": look, "scan": scan, "read": read, "write": write, "run": run}
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "look": look,
+    "scan": scan,
+    "read": read,
+    "write": write,
+    "run": run,
+}
 
 _SILENCE_SECONDS = 600
 """The client pings every few seconds. This long without a frame, it is gone and sshd has not noticed."""

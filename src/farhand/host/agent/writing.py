@@ -26,7 +26,9 @@ def write(call: Call, path: str, expect: str | None, then_look: list[str]) -> li
     os.makedirs(folder, exist_ok=True)
     # A file can be writable in a folder that is not.
     beside = is_new or os.access(folder, os.W_OK)
-    stem = os.path.join(folder if beside else os.environ.get("TMPDIR", "/tmp"), f".farhand-{os.urandom(6).hex()}")
+    stem = os.path.join(
+        folder if beside else os.environ.get("TMPDIR", "/tmp"), f".farhand-{os.urandom(6).hex()}"
+    )
     with _staging(f"{stem}.tmp", 0o666 if is_new else 0o600) as staged:
         for chunk in call.input():
             staged.write(chunk)

@@ -1,0 +1,19 @@
+"""`farhand open`."""
+
+from typing import Annotated
+
+import typer
+
+from farhand.cli.connecting import with_fleet
+
+app = typer.Typer()
+
+
+@app.command("open")
+def open_workspace(target: Annotated[str, typer.Argument(metavar="ALIAS:PATH")]) -> None:
+    """Make a folder on a server a workspace, and print the local folder that stands in for it."""
+    from farhand.workspace.mirrors import open_folder
+    from farhand.workspace.place import split_target
+
+    alias, path = split_target(target)
+    print(with_fleet(lambda fleet: open_folder(fleet, alias, path)).mirror)

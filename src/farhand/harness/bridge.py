@@ -1,0 +1,40 @@
+"""The plugin's Python side. The bundle starts it as `python -m farhand.harness.bridge`."""
+
+import asyncio
+import signal
+import sys
+from contextlib import suppress
+
+from farhand import __version__
+from farhand.errors import FarhandError
+from farhand.harness import admission, filesystem, page, processes, publishing
+from farhand.harness.wire import Call, Method, Wire
+from farhand.host.fleet import Fleet
+from farhand.workspace import mirrors
+
+
+async def version(_: Call) -> str:
+    return __version__
+
+
+METHODS: dict[str, Method] = {
+    "version": version,
+    **admission.METHODS,
+    **filesystem.METHODS,
+    **processes.METHODS,
+    **publishing.METHODS,
+    **page.METHODS,
+}
+
+
+async def serve() -> None:
+    output, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray print must not reach the wire
+    with suppress(FarhandError):
+        mirrors.restore_mirrors()
+    async with Fleet() as fleet:
+        await Wire(METHODS, fleet, output).serve(sys.stdin.buffer)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the harness's; we end when it does
+    asyncio.run(serve())

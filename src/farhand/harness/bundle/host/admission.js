@@ -1,0 +1,66 @@
+// Python's say before and after each of the harness's own tool calls that involves a server.
+import { call, tell } from "./bridge.js";
+import { conversationHandlers, describeConversation, toolCall, workingDirectory } from "./conversation.js";
+import { isRemote } from "./paths.js";
+
+const PATH_ARGUMENTS = ["file_path", "path", "workdir", "cd", "cwd"];
+
+/** @param {{workspace?: string, cwd: string}} conversation @param {any} args */
+function involvesAServer({ workspace, cwd }, args) {
+  const paths = [workspace, cwd, ...PATH_ARGUMENTS.map((name) => args?.[name])];
+  return paths.some((path) => typeof path === "string" && isRemote(path, cwd));
+}
+
+/** @param {any} ctx */
+export function admitToolCalls(ctx) {
+  /** @type {WeakMap<object, {note?: string, ticket?: object}>} */
+  const admitted = new WeakMap();
+
+  ctx.on("tools/pre-execute", async (/** @type {any} */ exec, /** @type {() => unknown} */ next) => {
+    const conversation = describeConversation(ctx, exec);
+    if (!involvesAServer(conversation, exec.arguments)) return next();
+    try {
+      const params = { conversation, tool: exec.name, arguments: exec.arguments ?? {} };
+      const options = { signal: exec.signal, on: conversationHandlers(ctx, exec) };
+      admitted.set(exec, await call("admit", params, options));
+    } catch (/** @type {any} */ error) {
+      return { kind: "deny", reason: error.message };
+    }
+    return next();
+  });
+
+  ctx.on("tools/execute", (/** @type {any} */ exec, /** @type {() => unknown} */ next) =>
+    toolCall.run({ ctx, exec, ticket: admitted.get(exec)?.ticket }, next),
+  );
+
+  ctx.on(
+    "tools/post-execute",
+    async (/** @type {any} */ exec, /** @type {any} */ result, /** @type {any} */ next) => {
+      const decision = await next();
+      const note = admitted.get(exec)?.note;
+      if (!note || decision.kind !== "accept" || "value" in decision) return decision;
+      return {
+        ...decision,
+        content: [...(decision.content ?? result.content), { type: "text", text: note }],
+      };
+    },
+  );
+
+  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
+    if (event.type !== "turn/start") return;
+    const cwd = workingDirectory(ctx, session);
+    if (isRemote(cwd)) tell("turn", { cwd });
+  });
+
+  // The desktop tools take no input while any prompt is open, the harness's own included.
+  const whileAsking = async (/** @type {unknown} */ _, /** @type {() => unknown} */ next) => {
+    const answered = new AbortController();
+    call("approval", {}, { signal: answered.signal }).catch(() => {});
+    try {
+      return await next();
+    } finally {
+      answered.abort();
+    }
+  };
+  ctx.on("approval/request", whileAsking, { prepend: true });
+}

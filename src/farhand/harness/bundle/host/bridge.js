@@ -1,0 +1,130 @@
+// Calls to the Python side, which is started on first use and again if it dies.
+// farhand/harness/wire.py is the other end, and describes the messages.
+import { spawn } from "node:child_process";
+import { homedir } from "node:os";
+import { home, python } from "./launch.js";
+
+/**
+ * @typedef {object} CallOptions
+ * @property {AbortSignal} [signal] Cancels the call.
+ * @property {AbortSignal} [stop] Asks the call to wind up; it still answers.
+ * @property {Record<string, (data: any) => unknown>} [on] Handles the call's events and questions.
+ * @typedef {CallOptions & {resolve: (value: any) => void, reject: (error: Error) => void}} Pending
+ */
+
+export class BridgeError extends Error {
+  /** @param {{message: string, code: string, kind?: string, fix?: string}} details */
+  constructor({ message, code, kind, fix }) {
+    super(message);
+    this.name = "FarhandError";
+    this.code = code;
+    this.kind = kind;
+    this.fix = fix;
+  }
+}
+
+class PythonSide {
+  /** @type {Map<number, Pending>} */
+  #calls = new Map();
+  #nextId = 1;
+  #partialLine = "";
+  #stderr = "";
+  #child = spawn(python, ["-P", "-X", "utf8", "-m", "farhand.harness.bridge"], {
+    cwd: homedir(),
+    env: { ...process.env, FARHAND_HOME: home },
+    windowsHide: true,
+  });
+  ended = false;
+
+  constructor() {
+    const child = this.#child;
+    child.stdout.setEncoding("utf8").on("data", (text) => this.#read(text));
+    child.stderr.setEncoding("utf8").on("data", (text) => {
+      this.#stderr = (this.#stderr + text).slice(-2000);
+    });
+    child.stdin.on("error", () => {}); // "close" reports it
+    child.on("error", (error) => this.#end(error.message));
+    child.on("close", (code, signal) => {
+      this.#end(this.#stderr.trim().split("\n").at(-1) || `it ended with ${signal ?? `code ${code}`}`);
+    });
+  }
+
+  /** @param {string} method @param {object} params @param {CallOptions} options */
+  call(method, params, options) {
+    const id = this.#nextId++;
+    const cancel = () => this.#send({ cancel: id });
+    const stop = () => this.#send({ stop: id });
+    const answer = new Promise((resolve, reject) => this.#calls.set(id, { ...options, resolve, reject }));
+    this.#holdHarnessOpen();
+    this.#send({ id, method, params });
+    options.signal?.addEventListener("abort", cancel);
+    options.stop?.addEventListener("abort", stop);
+    return answer.finally(() => {
+      options.signal?.removeEventListener("abort", cancel);
+      options.stop?.removeEventListener("abort", stop);
+      this.#calls.delete(id);
+      this.#holdHarnessOpen();
+    });
+  }
+
+  /** Only while a call is waiting. */
+  #holdHarnessOpen() {
+    const child = /** @type {any} */ (this.#child);
+    for (const handle of [child, child.stdin, child.stdout, child.stderr]) {
+      handle[this.#calls.size ? "ref" : "unref"]();
+    }
+  }
+
+  /** @param {object} message */
+  #send(message) {
+    this.#child.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  /** @param {string} text */
+  #read(text) {
+    const lines = text.split("\n");
+    lines[0] = this.#partialLine + lines[0];
+    this.#partialLine = lines.pop() ?? "";
+    try {
+      for (const line of lines) this.#receive(JSON.parse(line));
+    } catch {
+      this.#end("it printed something that is not a message");
+      this.#child.kill();
+    }
+  }
+
+  /** @param {any} message */
+  #receive({ id, result, error, event, data, question }) {
+    const call = this.#calls.get(id);
+    if (error) call?.reject(new BridgeError(error));
+    else if (!event) call?.resolve(result);
+    else {
+      const handled = (async () => call?.on?.[event]?.(data))().catch(() => null);
+      if (question) handled.then((value) => this.#send({ answer: question, value }));
+    }
+  }
+
+  /** @param {string} why */
+  #end(why) {
+    this.ended = true;
+    const message =
+      `Farhand's Python side (${python}) is not running: ${why}. The outcome of this call is unknown. ` +
+      "If this lasts, run `farhand install`.";
+    for (const call of this.#calls.values()) call.reject(new BridgeError({ message, code: "FARHAND_DOWN" }));
+  }
+}
+
+/** @type {PythonSide | undefined} */
+let side;
+
+/** @param {string} method @param {object} [params] @param {CallOptions} [options] @returns {Promise<any>} */
+export async function call(method, params = {}, options = {}) {
+  if (options.signal?.aborted) throw new BridgeError({ message: "cancelled", code: "FARHAND_CANCELLED" });
+  if (!side || side.ended) side = new PythonSide();
+  return side.call(method, params, options);
+}
+
+/** Tell the Python side something, if it is running. @param {string} method @param {object} [params] */
+export function tell(method, params = {}) {
+  if (side && !side.ended) call(method, params).catch(() => {});
+}

@@ -1,0 +1,62 @@
+// The conversation behind a tool call: what Python needs to know of it, and what Python may ask of it.
+import { AsyncLocalStorage } from "node:async_hooks";
+import * as sessions from "@deepseek-ai/dsh-session";
+
+/** Providers are not told who calls them, so the running tool call is carried here.
+ * @type {AsyncLocalStorage<{ctx: any, exec: any, ticket?: object}>} */
+export const toolCall = new AsyncLocalStorage();
+
+/** @param {any} ctx @param {any} session @returns {string} */
+export function workingDirectory(ctx, session) {
+  return (session && ctx.get("workingDirectory")?.get(session)) ?? session?.header.cwd ?? process.cwd();
+}
+
+/** @param {any} ctx @param {any} exec */
+export function describeConversation(ctx, exec) {
+  const session = exec.agent?.session;
+  return {
+    mode: ctx.get("sandboxPolicy")?.resolve(session ? { session } : {}).mode ?? "read-only",
+    workspace: session?.header.cwd,
+    cwd: workingDirectory(ctx, session),
+  };
+}
+
+/** @param {any} ctx @param {any} exec @param {string} reason */
+async function ask(ctx, { agent, name, callId, signal }, reason) {
+  const approval = ctx.get("approval");
+  // In these two cases the harness answers "rejected" without having asked anyone.
+  if (agent.session.header.origin === "subagent" || approval.effectivePolicy(agent.session) === "never") {
+    return "unavailable";
+  }
+  return approval.request({ agent, toolName: name, callId, reason, signal });
+}
+
+/** @param {any} ctx @param {any} exec @param {Record<string, string>} question @param {AbortSignal} signal */
+async function classify(ctx, exec, { provider, model, instructions, text }, signal) {
+  const messages = [{ role: "user", content: [{ type: "text", text }] }];
+  const request = {
+    provider,
+    model,
+    system: instructions,
+    messages,
+    sessionId: exec.agent?.session.id,
+    signal,
+  };
+  let reply = "";
+  for await (const chunk of ctx.get("llm").stream(request)) {
+    if (chunk.type === "text-delta") reply += chunk.text;
+    if (chunk.type === "finish" && chunk.reason.kind === "stop") return reply;
+  }
+  return null;
+}
+
+/** Handlers for a call made on a conversation's behalf. One that throws answers "I do not know".
+ * @param {any} ctx @param {any} exec @returns {Record<string, (data: any) => unknown>} */
+export function conversationHandlers(ctx, exec) {
+  return {
+    ask: (reason) => ask(ctx, exec, reason),
+    classify: (question) =>
+      classify(ctx, exec, question, AbortSignal.any([exec.signal, AbortSignal.timeout(question.timeout_ms)])),
+    record: (entry) => sessions.appendPluginRecord(exec.agent.session, "plugin:farhand/exec", entry),
+  };
+}

@@ -1,0 +1,34 @@
+// The plugin's own row: everything but the three providers.
+import { admitToolCalls } from "./admission.js";
+import { call } from "./bridge.js";
+import { workingDirectory } from "./conversation.js";
+import { isRemote } from "./paths.js";
+import { publishTools } from "./tools.js";
+
+export const name = "farhand";
+export const inject = ["tools"];
+
+/** @param {any} ctx */
+export async function apply(ctx) {
+  admitToolCalls(ctx);
+  const published = await publishTools(ctx);
+
+  ctx.on(
+    "system-prompt/assemble",
+    async (/** @type {any} */ _, /** @type {any} */ { agent }, /** @type {any} */ next) => {
+      const assembly = await next();
+      const cwd = agent && workingDirectory(ctx, agent.session);
+      if (cwd && isRemote(cwd)) {
+        assembly.contexts.push({
+          name: "farhand:workspace",
+          text: await call("describe", { cwd }),
+          interpolate: false,
+        });
+      }
+      if (published.instructions) {
+        assembly.sections.push({ name: "farhand:tools", text: published.instructions, interpolate: false });
+      }
+      return assembly;
+    },
+  );
+}

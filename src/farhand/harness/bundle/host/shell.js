@@ -1,0 +1,34 @@
+// ctx.shell: a command whose folder is remote runs there, unconfined, and its result claims no sandbox.
+import { ENV_OVERRIDES } from "@deepseek-ai/dsh-bash-local";
+import { SandboxBashExecutor } from "@deepseek-ai/dsh-bash-sandbox";
+import { conversationHandlers, describeConversation, toolCall } from "./conversation.js";
+import { isRemote, withoutFolderBeforeUrl } from "./paths.js";
+
+export default class FarhandBashExecutor extends SandboxBashExecutor {
+  /** @param {any} request */
+  resolve(request) {
+    const spec = super.resolve(request);
+    return { ...spec, workdir: withoutFolderBeforeUrl(spec.workdir), caller: toolCall.getStore() };
+  }
+
+  /** @param {any} spec */
+  async execute(spec) {
+    return isRemote(spec.workdir)
+      ? this.executeArgv(spec, ["bash", "-c", spec.command])
+      : super.execute(spec);
+  }
+
+  /** @param {any} spec @param {any[]} rest */
+  spawnSpec(spec, ...rest) {
+    const local = super.spawnSpec(spec, ...rest);
+    if (!isRemote(spec.workdir)) return local;
+    const { command, workdir, stdin, caller, sandboxPolicy } = spec;
+    // Of the environment, only what keeps programs from paging and colouring crosses over.
+    const params = { command, workdir, stdin, env: ENV_OVERRIDES, grace_ms: local.graceMs };
+    if (!caller) return { ...local, remote: { method: "bash", params } };
+    const { ctx, exec, ticket } = caller;
+    const conversation = { ...describeConversation(ctx, exec), mode: sandboxPolicy.mode };
+    const on = conversationHandlers(ctx, exec);
+    return { ...local, remote: { method: "bash", params: { ...params, conversation, ticket }, on } };
+  }
+}

@@ -1,0 +1,90 @@
+// Python's catalogue of tools, registered with the harness and kept in step with the settings.
+import { unwatchFile, watchFile } from "node:fs";
+import { join } from "node:path";
+import { call } from "./bridge.js";
+import { conversationHandlers, describeConversation } from "./conversation.js";
+import { home } from "./launch.js";
+
+const BOOT_PATIENCE_MS = 10_000;
+
+const OUTPUT = {
+  schema: {
+    type: "object",
+    additionalProperties: false,
+    required: ["text", "data"],
+    properties: {
+      text: { type: "string" },
+      data: { type: "object", additionalProperties: true },
+      image: { type: "object", additionalProperties: true },
+    },
+  },
+  /** @param {unknown} _ @param {{text: string, image?: object}} value */
+  render: (_, { text, image }) => [
+    { type: "text", text },
+    ...(image ? [{ type: "image", attachment: image }] : []),
+  ],
+};
+
+/** @param {any} ctx @param {any} exec */
+async function requireSight(ctx, { agent, name, signal }) {
+  const { provider, model } = agent.session.requestHeader()?.config ?? agent.options;
+  const { inputModalities } = await ctx.get("llm").resolveModelInfo(provider, model, signal);
+  if (!inputModalities?.includes("image")) {
+    throw new Error(`The model ${model} takes no images, so it cannot use ${name}. Switch to one that does.`);
+  }
+  if (!ctx.get("attachments"))
+    throw new Error(`This profile has no attachment service, which ${name} needs.`);
+}
+
+/** @param {any} ctx @param {any} tool */
+function definition(ctx, { name, description, parameters, returnsImage }) {
+  /** @param {object} args @param {any} exec */
+  async function execute(args, exec) {
+    if (returnsImage) await requireSight(ctx, exec);
+    const params = { conversation: describeConversation(ctx, exec), tool: name, arguments: args };
+    const options = { signal: exec.signal, on: conversationHandlers(ctx, exec) };
+    const { jpeg, ...result } = await call("tools.call", params, options);
+    if (!jpeg) return result;
+    const picture = { data: Buffer.from(jpeg, "base64"), mediaType: "image/jpeg", name: `${name}.jpg` };
+    return { ...result, image: { ...(await ctx.get("attachments").saveImage(picture)) } };
+  }
+  return { name, description, parameters, output: OUTPUT, execute };
+}
+
+/** Resolves once the tools are registered, or Python has failed to list them.
+ * @param {any} ctx @returns {Promise<{instructions: string}>} */
+export async function publishTools(ctx) {
+  const published = { instructions: "" };
+  /** @type {Map<string, () => void>} */
+  const registered = new Map();
+
+  async function refresh() {
+    try {
+      const { tools, instructions } = await call(
+        "tools.list",
+        {},
+        { signal: AbortSignal.timeout(BOOT_PATIENCE_MS) },
+      );
+      published.instructions = instructions;
+      for (const [name, unregister] of registered) {
+        if (tools.some((/** @type {any} */ tool) => tool.name === name)) continue;
+        unregister();
+        registered.delete(name);
+      }
+      for (const tool of tools) {
+        if (!registered.has(tool.name)) registered.set(tool.name, ctx.tools.register(definition(ctx, tool)));
+      }
+    } catch (error) {
+      ctx.logger.warn(`farhand: its tools are unavailable: ${error}`);
+    }
+  }
+
+  const config = join(home, "config.toml");
+  ctx.effect(() => {
+    watchFile(config, { interval: 1000, persistent: false }, refresh);
+    return () => unwatchFile(config, refresh);
+  });
+  // A Python side that hangs must not hold up the boot.
+  await Promise.race([refresh(), new Promise((resolve) => setTimeout(resolve, BOOT_PATIENCE_MS).unref())]);
+  return published;
+}

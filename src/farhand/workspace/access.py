@@ -1,0 +1,54 @@
+"""The gate as it applies to paths: a conversation is at home on one server, and a guest on the others."""
+
+from farhand.gate import policy
+from farhand.gate.caller import Caller
+from farhand.gate.clearance import Action, Clearance, clear_command, require_person, settle
+from farhand.gate.credentials import reads_credentials
+from farhand.host.protocol import Command
+from farhand.servers import config
+from farhand.workspace import mirrors
+from farhand.workspace.files import Files
+from farhand.workspace.place import Place, locate
+
+
+def home_of(caller: Caller) -> Place | None:
+    """The remote folder that a person opened for this conversation."""
+    return locate(caller.workspace) if caller.workspace else None
+
+
+def is_home(caller: Caller, place: Place) -> bool:
+    home = home_of(caller)
+    return home is not None and home.alias == place.alias
+
+
+async def clear_read(
+    caller: Caller,
+    files: Files,
+    tool: str,
+    place: Place,
+    *,
+    recursive: bool = False,
+    include: str | None = None,
+) -> None:
+    """Away from home, reading or searching credentials needs a person, whatever link leads there."""
+    if is_home(caller, place):
+        return
+    look = await files.look(place)
+    recursive = recursive and look.stat is not None and look.stat.kind == "directory"
+    if any(reads_credentials(path, recursive=recursive, include=include) for path in {place.path, look.real}):
+        action = Action(tool, [place.alias], look.real + (f" ({include})" if include else ""))
+        clearance = await require_person(caller, action, "it can reveal credentials", "credential-read")
+        clearance.record(place.alias, "done")
+
+
+async def clear_bash(caller: Caller, files: Files, folder: Place, command: str) -> Clearance:
+    """Clear the harness's own `bash` to run in a folder on a server."""
+    server = mirrors.server_of(folder)
+    Command(command, folder.path)
+    home = home_of(caller)
+    cwd = folder.path if folder == home else (await files.look(folder)).real
+    if home is None or home.alias != folder.alias:
+        return await clear_command(caller, "bash", [server], command, cwd)
+    settings = config.load().settings
+    verdict = policy.judge_at_home(command, settings, server, mode=caller.mode, cwd=cwd, workspace=home.path)
+    return await settle(caller, Action("bash", [server.alias], command, cwd), verdict)

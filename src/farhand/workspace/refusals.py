@@ -1,0 +1,68 @@
+"""Why a file call failed, in the codes and words that the harness uses for local files."""
+
+import codecs
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from farhand import limits
+from farhand.errors import FileError, LinkLostError
+
+CHANGED = "file changed since it was read"
+_BINARY_SNIFF = 8192
+
+_MEANINGS = {
+    errno.ENOENT: ("not found", "FS_NOT_FOUND"),
+    errno.ENOTDIR: ("not found", "FS_NOT_FOUND"),
+    errno.EACCES: ("permission denied", "FS_PERMISSION_DENIED"),
+    errno.EPERM: ("permission denied", "FS_PERMISSION_DENIED"),
+    errno.EINVAL: ("not a regular file", "FS_NOT_REGULAR_FILE"),
+    errno.ESTALE: (CHANGED, "FS_STALE_VERSION"),
+    errno.EFBIG: (f"it exceeds the {limits.WHOLE_FILE_BYTES}-byte limit", "FS_TOO_LARGE"),
+}
+
+
+def refusal(verb: str, shown: str, why: str, code: str) -> FileError:
+    return FileError(f'cannot {verb} "{shown}": {why}', code)
+
+
+def too_large(verb: str, shown: str, size: int, limit: int) -> FileError:
+    return refusal(verb, shown, f"{size} bytes exceeds the {limit}-byte limit", "FS_TOO_LARGE")
+
+
+def unresolvable(shown: str, error: str) -> FileError:
+    why, code = {
+        "ENOTDIR": ("a parent path segment is not a directory", "FS_NOT_FOUND"),
+        "ENOENT": ("parent traversal crosses a missing directory", "FS_NOT_FOUND"),
+        "EACCES": _MEANINGS[errno.EACCES],
+        "ELOOP": ("too many symbolic links", "FS_IO_ERROR"),
+    }.get(error, (error, "FS_IO_ERROR"))
+    return refusal("resolve", shown, why, code)
+
+
+@contextmanager
+def explained(verb: str, shown: str) -> Iterator[None]:
+    """Turn the server's refusal into a `FileError`."""
+    try:
+        yield
+    except OSError as error:
+        meaning = _MEANINGS.get(error.errno or 0, (error.strerror or str(error), "FS_IO_ERROR"))
+        raise refusal(verb, shown, *meaning) from None
+
+
+@contextmanager
+def outcome_unknown_if_lost(shown: str) -> Iterator[None]:
+    try:
+        yield
+    except LinkLostError as error:
+        raise LinkLostError(f'{error} Whether "{shown}" was written is unknown: read it again.') from None
+
+
+def as_text(data: bytes, verb: str, shown: str, *, first: bool = True, last: bool = True) -> str:
+    """Decode a file or a part, BOM included. A read looks for NUL at the start, an edit everywhere."""
+    if first and b"\0" in (data if verb == "edit" else data[:_BINARY_SNIFF]):
+        raise refusal(verb, shown, "binary file", "FS_NOT_TEXT")
+    try:
+        return codecs.utf_8_decode(data, "strict", last)[0]
+    except UnicodeDecodeError:
+        raise refusal(verb, shown, "invalid UTF-8 text", "FS_NOT_TEXT") from None

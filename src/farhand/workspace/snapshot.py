@@ -1,0 +1,111 @@
+"""What was last seen on a server, so that an agent step's dozens of probes cost one round trip.
+
+A miss refreshes every path that was asked about lately, since the harness will ask for them again.
+Whoever begins a step calls `forget`, so nothing seen before a step is believed during it.
+"""
+
+import asyncio
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from farhand import limits
+from farhand.errors import FarhandError
+from farhand.host.protocol import Host, Look, Stat
+
+MAX_AGE = 1.0
+"""Seconds for which a look is believed when no step begins, as when a person browses a pane."""
+_HOT_PATHS = 160
+_HOT_REFRESHES = 8
+"""A path that nobody asked about for this many refreshes is dropped."""
+_SMALL_FILE = limits.MIB
+_KEPT_FILES = 16
+
+
+class Snapshot:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self._hot: dict[str, int] = {}
+        self._refreshes = 0
+        self._looks: dict[str, Look] = {}
+        self._seen_at = 0.0
+        self._refresh: asyncio.Task[dict[str, Look]] | None = None
+        self._contents: dict[str, tuple[Stat, bytes]] = {}
+
+    @property
+    def hot(self) -> list[str]:
+        return list(self._hot)
+
+    def expect(self, paths: Iterable[str]) -> None:
+        """Include these paths in the next refresh."""
+        for path in paths:
+            self._hot.pop(path, None)
+            self._hot[path] = self._refreshes
+        oldest = self._refreshes - _HOT_REFRESHES
+        recent = [item for item in self._hot.items() if item[1] >= oldest]
+        self._hot = dict(recent[-_HOT_PATHS:])
+
+    def forget(self) -> None:
+        self._looks = {}
+        self._refresh = None  # it may have been answered before whatever made us forget
+
+    def learn(self, paths: Sequence[str], looks: Sequence[Look]) -> None:
+        """Replace all that is believed with `looks`, which a driver may have left empty."""
+        self.forget()
+        self._looks = _by_path(paths, looks) if looks else {}
+        self._seen_at = time.monotonic()
+
+    async def look(self, path: str) -> Look:
+        if self._hot.get(path) != self._refreshes:
+            self.expect([path])
+        if path in self._looks and time.monotonic() - self._seen_at < MAX_AGE:
+            return self._looks[path]
+        # Shielded: other callers share a refresh.
+        if self._refresh and (found := (await asyncio.shield(self._refresh)).get(path)):
+            return found
+        self._refreshes += 1
+        self._refresh = asyncio.create_task(self._look_at(list({*self._hot, path})))
+        self._refresh.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return (await asyncio.shield(self._refresh))[path]
+
+    async def _look_at(self, paths: list[str]) -> dict[str, Look]:
+        looks: list[Look] = []
+        try:
+            looks = await self.host.look(paths)
+            return _by_path(paths, looks)
+        finally:
+            if self._refresh is asyncio.current_task():
+                self.learn(paths, looks)
+
+    async def read(self, real: str, limit: int) -> tuple[Stat, bytes]:
+        """A whole file, from memory if the server says that it is unchanged."""
+        kept = self._contents.get(real)
+        if kept and len(kept[1]) <= limit and (await self.look(real)).stat == kept[0]:
+            return kept
+        stat, data = await self.host.read(real, 0, limit, whole=True)
+        self.keep(real, stat, data)
+        return stat, data
+
+    def keep(self, real: str, stat: Stat, data: bytes) -> None:
+        self._contents.pop(real, None)
+        # Files in /proc and /sys change under one version, and give themselves away by their size.
+        if 0 < len(data) == stat.size <= _SMALL_FILE:
+            self._contents = dict([*self._contents.items(), (real, (stat, data))][-_KEPT_FILES:])
+
+    async def prefetch(self, path: str) -> None:
+        """Fetch a small file in the same round trip as its stat. The real call reports any failure."""
+
+        async def fetch() -> tuple[Stat, bytes] | None:
+            with suppress(OSError, FarhandError):
+                return await self.host.read(path, 0, _SMALL_FILE, whole=True)
+            return None
+
+        if path not in self._contents:
+            look, content = await asyncio.gather(self.look(path), fetch())
+            if content:
+                self.keep(look.real, *content)
+
+
+def _by_path(paths: Sequence[str], looks: Sequence[Look]) -> dict[str, Look]:
+    by_real = {look.real: Look(look.real, look.stat) for look in looks if not look.error}
+    return by_real | dict(zip(paths, looks, strict=True))

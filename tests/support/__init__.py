@@ -1,0 +1,1 @@
+"""Real servers, the real harness and a scripted model, all on loopback."""
