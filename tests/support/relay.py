@@ -8,7 +8,7 @@ from contextlib import suppress
 
 
 class Relay:
-    """Forwards `relay.port` to `target`, adding `rtt` seconds to each round trip and no limit on bandwidth."""
+    """Forwards `relay.port` to `target`, adding `rtt` seconds to each round trip."""
 
     def __init__(self, target, rtt=0.0):
         self.target = target

@@ -20,8 +20,8 @@ from farhand.cli import (
     server,
     workspace,
 )
+from farhand.cli.output import complain
 from farhand.errors import FarhandError
-from farhand.text import visible
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in (server, workspace, execute, copy, job, check, audit, config, doctor, desktop, install, mcp):
@@ -46,5 +46,6 @@ def _options(
 def main() -> None:
     try:
         app(prog_name="farhand")
-    except FarhandError as error:
-        sys.exit("farhand: " + visible(str(error), keep="\n"))
+    except (FarhandError, OSError) as error:
+        complain(error)
+        sys.exit(1)

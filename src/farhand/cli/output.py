@@ -1,6 +1,7 @@
 """How commands print: tables for people, JSON for scripts."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
@@ -31,3 +32,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, if
     if not console.is_terminal:
         console.width = 100_000  # one line a row, for grep
     console.print(table)
+
+
+def complain(error: Exception) -> None:
+    print("farhand: " + visible(str(error), keep="\n"), file=sys.stderr)

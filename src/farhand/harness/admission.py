@@ -1,7 +1,6 @@
 """What happens before one of the harness's own tools runs, in or towards a remote workspace."""
 
 import asyncio
-import os
 import posixpath
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -13,7 +12,7 @@ from farhand.harness.conversation import Conversation
 from farhand.harness.filesystem import remote
 from farhand.harness.wire import Call, Method
 from farhand.workspace import access, mirrors
-from farhand.workspace.place import Place, is_within, locate, unmirror
+from farhand.workspace.place import Place, locate, unmirror
 
 _ON_A_FILE = ("read", "read_image", "write", "edit")
 _PATH_ARGUMENT = {
@@ -32,15 +31,6 @@ def _probes(folder: str) -> list[str]:
     return [folder, *(str(parent / name) for parent in (*path.parents, path) for name in _PROBED_NAMES)]
 
 
-def _refuse_if_ambiguous(path: str, workspace: Place) -> None:
-    spelled = posixpath.normpath(path.replace(os.sep, "/"))
-    if any(is_within(spelled, root) for root in mirrors.spellings(workspace)):
-        raise InputError(
-            f"{path} is ambiguous: a bare absolute path is on the local machine, but this one lies in the "
-            f"workspace's folder on {workspace.alias}. For the server's, write {workspace.at(spelled).url}"
-        )
-
-
 async def admit(
     call: Call, conversation: dict[str, Any], tool: str, arguments: dict[str, Any]
 ) -> dict[str, Any]:
@@ -52,12 +42,12 @@ async def admit(
         return {}
     place = locate(path, caller.cwd)
     if place is None:
-        workspaces = list(filter(None, (access.home_of(caller), locate(caller.cwd or ""))))
-        for workspace in workspaces if path else ():
-            _refuse_if_ambiguous(path, workspace)
-        if not workspaces:
-            return {}
-        return {"note": f"[{path or caller.cwd} is on the local machine, not on {workspaces[0].alias}]"}
+        access.refuse_if_ambiguous(caller, path)
+        workspaces = access.remote_folders(caller)
+        local = path or caller.cwd
+        return (
+            {"note": f"[{local} is on the local machine, not on {workspaces[0].alias}]"} if workspaces else {}
+        )
     if tool == "pwsh":
         raise InputError(
             f"pwsh runs on the local machine only. To run a command on {place.alias}, use remote_exec."

@@ -1,5 +1,9 @@
 """The gate as it applies to paths: a conversation is at home on one server, and a guest on the others."""
 
+import os
+import posixpath
+
+from farhand.errors import InputError
 from farhand.gate import policy
 from farhand.gate.caller import Caller
 from farhand.gate.clearance import Action, Clearance, clear_command, require_person, settle
@@ -8,7 +12,7 @@ from farhand.host.protocol import Command
 from farhand.servers import config
 from farhand.workspace import mirrors
 from farhand.workspace.files import Files
-from farhand.workspace.place import Place, locate
+from farhand.workspace.place import Place, is_within, locate
 
 
 def home_of(caller: Caller) -> Place | None:
@@ -19,6 +23,22 @@ def home_of(caller: Caller) -> Place | None:
 def is_home(caller: Caller, place: Place) -> bool:
     home = home_of(caller)
     return home is not None and home.alias == place.alias
+
+
+def remote_folders(caller: Caller) -> list[Place]:
+    """Of the conversation's workspace and its working directory, those that are on a server."""
+    return list(filter(None, (home_of(caller), locate(caller.cwd or ""))))
+
+
+def refuse_if_ambiguous(caller: Caller, local_path: str) -> None:
+    """A bare `/srv/app/x` is local, but from a workspace at the server's `/srv/app` it was hardly meant so."""
+    path = posixpath.normpath(local_path.replace(os.sep, "/"))
+    for folder in remote_folders(caller):
+        if path.startswith("/") and any(is_within(path, root) for root in mirrors.spellings(folder)):
+            raise InputError(
+                f"{local_path} is ambiguous: a bare absolute path is on the local machine, but this one lies "
+                f"in the workspace's folder on {folder.alias}. For the server's, write {folder.at(path).url}"
+            )
 
 
 async def clear_read(
