@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from farhand import __version__
 from farhand.errors import FarhandError
-from farhand.harness import admission, filesystem, page, processes, publishing
+from farhand.harness import admission, filesystem, page, panes, processes, publishing
 from farhand.harness.wire import Call, Method, Wire
 from farhand.host.fleet import Fleet
 from farhand.workspace import mirrors
@@ -23,6 +23,7 @@ METHODS: dict[str, Method] = {
     **filesystem.METHODS,
     **processes.METHODS,
     **publishing.METHODS,
+    **panes.METHODS,
     **page.METHODS,
 }
 

@@ -93,9 +93,9 @@ async def ssh_connections(context: Context, arguments: SshConnections) -> Result
 TOOLS: tuple[Tool[Any], ...] = (
     Tool(
         name="ssh_connections",
-        description="List, save or delete the registered servers, or `use` one as this workspace's default for "
-        "ssh_exec. A person approves each save and delete. Never ask for a password: a person types it "
-        "into `farhand server add --password` or the Servers page.",
+        description="List, save or delete the registered servers, or `use` one as this workspace's "
+        "default for ssh_exec. A person approves each save and delete. Never ask for a password: "
+        "a person types it into `farhand server add --password` or the Servers page.",
         arguments=SshConnections,
         handler=ssh_connections,
     ),

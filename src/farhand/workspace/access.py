@@ -31,7 +31,7 @@ def remote_folders(caller: Caller) -> list[Place]:
 
 
 def refuse_if_ambiguous(caller: Caller, local_path: str) -> None:
-    """A bare `/srv/app/x` is local, but from a workspace at the server's `/srv/app` it was hardly meant so."""
+    """A bare `/srv/app/x` is local, but was hardly meant so in a workspace at the server's `/srv/app`."""
     path = posixpath.normpath(local_path.replace(os.sep, "/"))
     for folder in remote_folders(caller):
         if path.startswith("/") and any(is_within(path, root) for root in mirrors.spellings(folder)):

@@ -2,6 +2,7 @@
 import { admitToolCalls } from "./admission.js";
 import { call } from "./bridge.js";
 import { workingDirectory } from "./conversation.js";
+import { completeRemoteFiles } from "./file-references.js";
 import { isRemote } from "./paths.js";
 import { publishTools } from "./tools.js";
 
@@ -11,6 +12,7 @@ export const inject = ["tools"];
 /** @param {any} ctx */
 export async function apply(ctx) {
   admitToolCalls(ctx);
+  ctx.inject(["fileReferences"], completeRemoteFiles);
   const published = await publishTools(ctx);
 
   ctx.on(

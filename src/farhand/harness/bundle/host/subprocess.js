@@ -1,7 +1,10 @@
 // ctx.subprocess: the shell's and ripgrep's remote work goes to Python. Anything else started in a
 // mirror, such as a workflow's Node, is a local program and stays local.
 import { mkdirSync } from "node:fs";
+import { homedir } from "node:os";
 import { LocalSubprocessRuntime } from "@deepseek-ai/dsh-subprocess-local";
+import { call } from "./bridge.js";
+import { toolCall } from "./conversation.js";
 import { isRemote } from "./paths.js";
 import { spawnRemotely } from "./remote-process.js";
 
@@ -30,7 +33,10 @@ export default class FarhandSubprocessRuntime extends LocalSubprocessRuntime {
 
   /** @param {any} spec */
   async spawnTerminal(spec) {
-    if (isRemote(spec.cwd)) throw new Error("A local terminal would show only this workspace's stand-in.");
-    return super.spawnTerminal(spec);
+    if (!isRemote(spec.cwd)) return super.spawnTerminal(spec);
+    // The gate judges one command at a time, and cannot follow what is typed into a terminal.
+    if (toolCall.getStore()) throw new Error("A model cannot open a terminal on a server. Use remote_exec.");
+    const { argv, env } = await call("terminal", { cwd: spec.cwd }, { signal: spec.signal });
+    return super.spawnTerminal({ ...spec, argv, env, cwd: homedir() });
   }
 }
