@@ -1,0 +1,1 @@
+"""Detached commands that outlive us."""

@@ -1,0 +1,45 @@
+"""What this machine remembers of the jobs it started. How they stand is known only to their servers."""
+
+import secrets
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import ClassVar
+
+from pydantic import BaseModel, Field
+
+from farhand import store
+from farhand.errors import InputError
+
+
+class Record(BaseModel):
+    id: str = Field(default_factory=lambda: secrets.token_hex(5), pattern=r"^[0-9a-f]+$")
+    server: str
+    address: str
+    """The machine that the alias named at the time."""
+    command: str
+    """Redacted. The whole command is kept only on the server."""
+    cwd: str
+    started: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+
+
+class Records(store.Stored):
+    file_name: ClassVar[str] = "jobs.json"
+    jobs: list[Record] = Field(default_factory=list)
+
+
+def find(job_id: str) -> Record:
+    for record in Records.load().jobs:
+        if record.id == job_id.strip().lower():
+            return record
+    raise InputError(f"There is no job {job_id!r}. List the jobs to see their ids.")
+
+
+def remember(record: Record) -> None:
+    with Records.editing() as state:
+        if record not in state.jobs:
+            state.jobs.append(record)
+
+
+def drop(ids: Collection[str]) -> None:
+    with Records.editing() as state:
+        state.jobs = [record for record in state.jobs if record.id not in ids]
