@@ -1,0 +1,1 @@
+"""The MCP front door: the catalogue and the file tools, over standard input and output."""
