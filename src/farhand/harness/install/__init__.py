@@ -1,0 +1,1 @@
+"""Putting the bundle into the harness's profiles, and taking it out."""
