@@ -9,3 +9,7 @@ LISTING_ENTRIES = 200_000
 
 COMMAND_BYTES = 120_000
 """Linux refuses a single argument over 128 KiB, and a command is one argument of `bash -c`."""
+
+TYPED_CHARACTERS = 10_000
+DRAG_POINTS = 200
+SCROLL_PIXELS = 10_000
