@@ -9,6 +9,9 @@ from farhand.harness.install import bundle, manifest
 ALWAYS = ("headless", "web")
 """Installed into even if the harness has not made them yet."""
 
+LOCK = ".farhand-install.lock"
+"""In the harness home while an installer runs, and after one was killed."""
+
 _BASE = "@deepseek-ai/dsh-base"
 
 

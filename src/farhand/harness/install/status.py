@@ -39,4 +39,6 @@ def profile_problems() -> list[str]:
 
 def is_current(profile: Profile) -> bool:
     """Whether installing again, the way it was installed, would change nothing."""
-    return profile.exists and not _fault(profile) and bundle.read_files(profile.plugin) == bundle.files()
+    if not profile.exists or (profile.home / profiles.LOCK).exists():
+        return False
+    return not _fault(profile) and bundle.read_files(profile.plugin) == bundle.files()
