@@ -2,7 +2,9 @@
 - id: fs-sandbox
   disabled: true
 - id: bash-sandbox
-  disabled: true
+  # Hidden, not disabled: the Settings page offers the shell's limits only while this row runs.
+  isolate:
+    shell: true
 - id: subprocess
   # Always true. An expression is the only code that runs before the rows below it are imported.
   disabled: !!js >-
@@ -13,12 +15,14 @@
 - insert:
     - id: farhand-filesystem
       name: dsh-farhand/filesystem
+      config: !!js "[...ctx.loader.entries()].find((row) => row.options.id === 'fs-sandbox')?.options.config"
     - id: farhand-subprocess
       name: dsh-farhand/subprocess
     - id: farhand-shell
       name: dsh-farhand/shell
       disabled: !!js process.platform === 'win32'
-      config:
-        timeoutMs: 60000
+    - id: farhand-shell-settings
+      name: ./host/shell-settings.js
+      disabled: !!js process.platform === 'win32'
     - id: farhand
       name: dsh-farhand

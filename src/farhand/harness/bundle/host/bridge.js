@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { homedir } from "node:os";
 import { home, python } from "./launch.js";
+import { mismatchWith } from "./version.js";
 
 /**
  * @typedef {object} CallOptions
@@ -29,6 +30,8 @@ class PythonSide {
   #nextId = 1;
   #partialLine = "";
   #stderr = "";
+  /** @type {object[] | undefined} What waits to be sent until Python has shown that its version is ours. */
+  #held;
   #child = spawn(python, ["-P", "-X", "utf8", "-m", "farhand.harness.bridge"], {
     cwd: homedir(),
     env: { ...process.env, FARHAND_HOME: home },
@@ -47,6 +50,24 @@ class PythonSide {
     child.on("close", (code, signal) => {
       this.#end(this.#stderr.trim().split("\n").at(-1) || `it ended with ${signal ?? `code ${code}`}`);
     });
+    this.call("version", {}, {}).then(
+      (version) => this.#open(version),
+      (error) => this.#open(`unknown (${error.message})`),
+    );
+    this.#held = [];
+  }
+
+  /** @param {unknown} version */
+  #open(version) {
+    const held = this.#held ?? [];
+    const message = mismatchWith(version);
+    if (message) {
+      this.#fail({ message, code: "FARHAND_VERSION_MISMATCH" });
+      this.#child.stdin.end();
+    } else {
+      this.#held = undefined;
+      for (const each of held) this.#send(each);
+    }
   }
 
   /** @param {string} method @param {object} params @param {CallOptions} options */
@@ -77,7 +98,8 @@ class PythonSide {
 
   /** @param {object} message */
   #send(message) {
-    this.#child.stdin.write(`${JSON.stringify(message)}\n`);
+    if (this.#held) this.#held.push(message);
+    else this.#child.stdin.write(`${JSON.stringify(message)}\n`);
   }
 
   /** @param {string} text */
@@ -106,11 +128,16 @@ class PythonSide {
 
   /** @param {string} why */
   #end(why) {
-    this.ended = true;
     const message =
       `Farhand's Python side (${python}) is not running: ${why}. The outcome of this call is unknown. ` +
       "If this lasts, run `farhand install`.";
-    for (const call of this.#calls.values()) call.reject(new BridgeError({ message, code: "FARHAND_DOWN" }));
+    this.#fail({ message, code: "FARHAND_DOWN" });
+  }
+
+  /** @param {{message: string, code: string}} details */
+  #fail(details) {
+    this.ended = true;
+    for (const call of this.#calls.values()) call.reject(new BridgeError(details));
   }
 }
 
