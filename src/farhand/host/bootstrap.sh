@@ -30,4 +30,7 @@ cd "$HOME" 2>/dev/null || cd "$start"
 
 printf '%s\n%s\n%s\n' "$marker" "$PWD" "$python"
 [ -n "$python" ] && exec "$python" -ISB -X utf8 -c "$loader"
-exec sh
+
+# A lane signals its helpers as a group, so it must lead one. sshd sees to that; not every server does.
+kill -0 -$$ 2>/dev/null && leader= || leader=$(command -v setsid)
+exec $leader sh -c 'while IFS= read -r request; do eval "$request"; done' farhand

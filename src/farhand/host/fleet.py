@@ -3,12 +3,13 @@
 import asyncio
 from typing import Self
 
-from farhand.errors import ConnectError
 from farhand.host import bootstrap
 from farhand.host.protocol import Host
 from farhand.host.python_driver import PythonHost
+from farhand.host.shell_driver import ShellHost
 from farhand.servers import config
 from farhand.servers.server import Server
+from farhand.ssh.channel import Channel
 from farhand.ssh.destination import Destination
 
 _Key = tuple[Destination, str]
@@ -58,5 +59,8 @@ async def _open(destination: Destination, driver: str, *, shared: bool) -> Host:
     channel, login = await bootstrap.open_channel(destination, settings, driver=driver, shared=shared)
     if login.driver == "python":
         return PythonHost(channel, login)
-    await channel.close()
-    raise ConnectError(f"{destination.name} has no Python 3.8 or newer.", "other")
+
+    async def another_lane() -> Channel:
+        return (await bootstrap.open_channel(destination, settings, driver="shell", shared=shared))[0]
+
+    return ShellHost(channel, login, another_lane)

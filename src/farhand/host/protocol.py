@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 from farhand import limits
-from farhand.errors import InputError, LinkLostError
+from farhand.errors import InputError, LinkLostError, StartError
 
 Kind = Literal["file", "directory", "other"]
 Stream = Literal["stdout", "stderr"]
@@ -147,6 +147,10 @@ class Host(Protocol):
 
 def link_lost(name: str, why: str) -> LinkLostError:
     return LinkLostError(f"The connection to {name} was lost: {why}. The next call reconnects.")
+
+
+def not_started(host: Host, command: Command, why: str | None) -> StartError:
+    return StartError(f"Cannot run a command in {command.cwd or host.login.home} on {host.name}: {why}.")
 
 
 def from_home(host: Host, path: str) -> str:

@@ -1,0 +1,93 @@
+"""The lanes to one server: one is enough until a command occupies it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from farhand.errors import FarhandError
+from farhand.host.protocol import link_lost
+from farhand.host.shell.lane import Lane
+from farhand.ssh.channel import Channel
+
+_SPARE_LANES = 3
+_RETRY_SECONDS = 5.0
+"""How long a busy lane is awaited when the server allows no other."""
+
+
+class Pool:
+    def __init__(self, first: Channel, connect: Callable[[], Awaitable[Channel]]) -> None:
+        self.lost: str | None = None
+        """Why the link ended. Losing one lane counts as losing all."""
+        self.went_silent = False
+        self._name = first.destination.name
+        self._connect = connect
+        self._lanes = [Lane(first, self.abort)]
+        self._opening: asyncio.Task[None] | None = None
+        self._closing: set[asyncio.Task[None]] = set()
+        self._changed = asyncio.Event()
+
+    async def lane(self) -> Lane:
+        """A lane to use at once: whichever comes first of one set free and one newly opened."""
+        while not self.lost:
+            if available := [lane for lane in self._lanes if lane.is_available]:
+                return min(available, key=lambda lane: lane.load)
+            # One login at a time, since sshd drops a burst of them.
+            if not self._opening or self._opening.done():
+                self._opening = asyncio.create_task(self._open())
+                self._opening.add_done_callback(self._opened)
+            opening = self._opening
+            await self._changed.wait()
+            if opening.done() and not self.lost:
+                opening.result()
+        raise link_lost(self._name, self.lost)
+
+    async def _open(self) -> None:
+        try:
+            self._lanes.append(Lane(await self._connect(), self.abort))
+        except FarhandError:
+            if not self._lanes:
+                raise
+            try:
+                await asyncio.wait_for(self._changed.wait(), _RETRY_SECONDS)
+            except TimeoutError:
+                pass
+            else:
+                return
+            raise
+
+    def _opened(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled():
+            task.exception()  # it is not lost just because every caller has given up
+        self._wake()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    def release(self, lane: Lane) -> None:
+        """Take a lane back from a command that ended in good order."""
+        lane.is_running_a_command = False
+        for spare in [each for each in self._lanes if not each.load][_SPARE_LANES:]:
+            self.drop(spare)
+        self._wake()
+
+    def drop(self, lane: Lane, why: str = "Farhand closed it") -> None:
+        """Close a lane, which ends the command that runs there."""
+        if lane in self._lanes:
+            self._lanes.remove(lane)
+            closing = lane.abort(why)
+            self._closing.add(closing)
+            closing.add_done_callback(self._closing.discard)
+
+    def abort(self, why: str, silent: bool = False) -> None:
+        if self.lost:
+            return
+        self.lost, self.went_silent = why, silent
+        for lane in list(self._lanes):
+            self.drop(lane, why)
+        if self._opening:
+            self._opening.cancel()
+        self._wake()
+
+    async def close(self) -> None:
+        self.abort("Farhand closed it")
+        await asyncio.gather(*self._closing, *filter(None, [self._opening]), return_exceptions=True)

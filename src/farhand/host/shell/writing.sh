@@ -1,0 +1,119 @@
+# Replacing a file's content, and nothing else about it, only once all of the content is here.
+
+# Sets $problem, and $version (empty for a new file).
+check() {
+  resolve "$path"
+  version=
+  [ -z "$problem" ] || return
+  [ ! -e "$path" ] || version_of "$path"
+  if [ "$real" != "$path" ]; then # a link appeared after the fence judged this path
+    problem=ESTALE
+  elif [ -e "$path" ] && [ ! -f "$path" ]; then
+    problem=EINVAL
+  elif [ -n "$expected" ] && [ "$expected" != "${version:-absent}" ]; then
+    problem=ESTALE
+  elif [ -e "$path" ] && [ ! -w "$path" ]; then
+    problem=EACCES
+  fi
+  [ -z "$problem" ]
+}
+
+# Run a command, and keep its complaint in $problem if it fails.
+attempt() {
+  complaint=$("$@" 2>&1) && return
+  problem=${complaint:-EIO}
+  return 1
+}
+
+store_in() { store >"$1"; }
+copy() { store <"$1" >"$2"; }
+
+# Create $staged with all of the old file's attributes. A plain `cp -p` may drop some without a word,
+# so it is not trusted where there are tools that set them.
+imitate() {
+  cp --attributes-only --preserve=all "$path" "$staged" ||
+    { ! command -v setfacl && ! command -v setfattr && cp -p "$path" "$staged"; } >/dev/null
+}
+
+prepare() {
+  check || return
+  [ -d "$folder" ] || attempt mkdir -p "$folder" || return
+  if [ -n "$version" ]; then
+    umask 077
+    if [ ! -w "$folder" ]; then # a file can be writable in a folder that is not
+      stem=$spare_stem staged=$spare_stem.tmp
+    elif imitate && [ -w "$staged" ]; then
+      imitated=yes
+      return
+    fi
+    rm -f "$staged"
+  fi
+  set -C
+  true >"$staged" || attempt store_in "$staged" </dev/null
+  set +C
+  [ -z "$problem" ]
+}
+
+# Whether a rename keeps the links, the owner and the mode.
+can_replace() {
+  [ -n "$imitated" ] || return
+  set -f
+  set -- $version
+  old="$1 $4 $5"
+  set -- $(describe "$staged")
+  [ "$old" = "${1#"$token"} 1 $5" ]
+}
+
+# Write in place. The recovery copy outlives us only if the file may be torn.
+overwrite() {
+  recovery=$stem.$label.recovery bits=
+  [ ! -u "$path" ] || bits=u+s
+  [ ! -g "$path" ] || bits=${bits:+$bits,}g+s
+  umask 077
+  if attempt copy "$path" "$recovery" && ! attempt copy "$staged" "$path" &&
+    ! cmp -s "$recovery" "$path" && ! copy "$recovery" "$path"; then
+    problem="the write failed; the old content is in $recovery"
+    return
+  fi
+  rm -f "$recovery"
+  [ -z "$bits" ] || chmod "$bits" "$path" # writing clears them
+}
+
+commit() {
+  # Two connections must not both pass the version check. Best effort: not every server has flock.
+  command exec 7<"$folder" && flock -w 1 7
+  check || return
+  if [ -z "$version" ]; then
+    attempt mv -f "$staged" "$path"
+  else
+    can_replace && mv -f "$staged" "$path" || overwrite # a mount point cannot be renamed over
+  fi
+}
+
+discard_staged() {
+  for each in "$folder/$name.tmp" "$spare_stem.tmp"; do
+    [ ! -e "$each" ] || rm -f "$each"
+  done
+}
+
+# put PATH EXPECTED SIZE NAME LABEL, then SIZE bytes, then a line that proves they all came.
+put() {
+  path=$1 expected=$2 name=$4 label=$5
+  folder=${1%/*} spare_stem=${TMPDIR:-/tmp}/$4
+  folder=${folder:-/}
+  (
+    trap '' HUP PIPE TERM # only the end of input stops a write, so that it is never cut short
+    stem=$folder/$name staged=$folder/$name.tmp imitated=
+    if prepare; then
+      problem=$(take "$3" | { attempt store_in "$staged" || { cat >/dev/null; printf %s "$problem"; }; })
+    else
+      take "$3" >/dev/null
+    fi
+    read -r proof
+    [ "$proof" = "$name" ] || { discard_staged; exit 1; }
+    [ -n "$problem" ] || commit
+    [ -n "$problem" ] || version_of "$path"
+    discard_staged
+    if [ -n "$problem" ]; then refuse "$problem"; else printf %s "$version"; say ok; fi
+  ) || { discard_staged; exit 1; }
+}

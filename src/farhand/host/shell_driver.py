@@ -1,0 +1,163 @@
+"""`Host` on a server that has only a POSIX `sh` and the usual tools."""
+
+import asyncio
+import errno
+import math
+import posixpath
+import secrets
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from farhand import limits
+from farhand.errors import ConnectError
+from farhand.host import liveness
+from farhand.host.protocol import (
+    Command,
+    Entry,
+    Exit,
+    Login,
+    Look,
+    Sink,
+    Stat,
+    Written,
+    link_lost,
+    not_started,
+)
+from farhand.host.shell import records, running
+from farhand.host.shell.pool import Pool
+from farhand.host.shell.wire import GarbageError, decode, encode, quote
+from farhand.host.tasks import assisted
+from farhand.ssh.channel import Channel
+
+_SLACK = 4096
+"""Room in a reply for a version, or for one real path."""
+_LISTING_BYTES = 512 * limits.LISTING_ENTRIES
+
+
+class ShellHost:
+    def __init__(self, channel: Channel, login: Login, connect: Callable[[], Awaitable[Channel]]) -> None:
+        """`connect` logs in again, for another lane."""
+        self.name = channel.destination.name
+        self.login = login
+        self._pool = Pool(channel, connect)
+        self._writing: dict[str, asyncio.Event] = {}
+
+    @property
+    def alive(self) -> bool:
+        return self._pool.lost is None
+
+    @property
+    def went_silent(self) -> bool:
+        return self._pool.went_silent
+
+    @contextmanager
+    def _doubting(self, *signs: type[Exception]) -> Iterator[None]:
+        """Take these errors as signs that the server sent garbage."""
+        try:
+            yield
+        except signs:
+            self._pool.abort(liveness.GARBAGE)
+            raise link_lost(self.name, liveness.GARBAGE) from None
+
+    async def _ask(self, *words: str | int, limit: int, data: bytes = b"") -> tuple[list[bytes], str]:
+        """The parts of a file call's reply, and the token that divides the records in them."""
+        line = " ".join(quote(str(word)) for word in words)
+        lane = await self._pool.lane()
+        parts: list[list[bytes]] = [[]]
+        with lane.request(line, data) as reply, self._doubting(GarbageError):
+            while limit >= 0:
+                _, part = await reply.next()
+                if isinstance(part, bytes):
+                    parts[-1].append(part)
+                    limit -= len(part)
+                elif part.word == "ok":
+                    return [b"".join(chunks) for chunks in parts], lane.token
+                elif part.word == "error":
+                    raise records.refusal(part.rest)
+                elif part.word == "part" and len(parts) == 1:
+                    parts.append([])
+                else:
+                    break
+            raise GarbageError
+
+    async def look(self, paths: Sequence[str]) -> list[Look]:
+        parts, token = await self._ask("look", *paths, limit=sum(4 * _SLACK + 4 * len(p) for p in paths))
+        with self._doubting(ValueError):
+            resolved, stats = parts
+            return records.looks(list(paths), resolved, stats, token)
+
+    async def scan(self, path: str) -> list[Entry]:
+        parts, token = await self._ask("scan", path, limits.LISTING_ENTRIES, limit=_LISTING_BYTES)
+        with self._doubting(ValueError):
+            resolved, stats = parts
+            entries = records.entries(path, resolved, stats, token)
+        if len(entries) > limits.LISTING_ENTRIES:
+            raise records.refusal(errno.errorcode[errno.EFBIG])
+        return entries
+
+    async def read(self, path: str, offset: int, length: int, *, whole: bool = False) -> tuple[Stat, bytes]:
+        # One byte more shows a file that grew, or that like those in /proc reports no size.
+        wanted, largest = (length + 1, length) if whole else (length, "")
+        parts, _ = await self._ask("fetch", path, offset, wanted, largest, limit=wanted + _SLACK)
+        with self._doubting(ValueError):
+            version, content = parts
+            stat = records.stat_of(decode(version))
+            if len(content) > wanted:
+                raise GarbageError
+        if len(content) > length:
+            raise records.refusal(errno.errorcode[errno.EFBIG])
+        return stat, content
+
+    async def write(
+        self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()
+    ) -> Written:
+        name = f".farhand-{secrets.token_hex(6)}"
+        words = ("put", path, expect or "", len(data), name, posixpath.basename(path)[:50])
+        # Two lanes must not both pass the version check, and not every server can lock.
+        while earlier := self._writing.get(path):
+            await earlier.wait()
+        self._writing[path] = asyncio.Event()
+        try:
+            parts, _ = await self._ask(*words, limit=_SLACK, data=data + encode(f"{name}\n"))
+        finally:
+            self._writing.pop(path).set()
+        return Written(decode(parts[0]))
+
+    async def run(
+        self,
+        command: Command,
+        sink: Sink,
+        *,
+        stdin: bytes | AsyncIterable[bytes] = b"",
+        stop: asyncio.Event | None = None,
+        then_look: Sequence[str] = (),
+    ) -> Exit:
+        folder = posixpath.join(self.login.home, command.cwd) if command.cwd else self.login.home
+        line = running.request(command, folder, has_input=stdin != b"")
+        lane = await self._pool.lane()
+        is_reusable = False
+        with lane.request(line) as reply, self._doubting(GarbageError):
+            lane.is_running_a_command = True
+            run = running.Run(lane, reply, sink)
+            helpers = [run.feed(stdin)] if stdin != b"" else []
+            helpers += [run.stop_on(stop, partial(self._stop_group, command.grace))] if stop else []
+            try:
+                outcome = await assisted(run.outcome(), *helpers)
+                is_reusable = await run.leave()
+            except running.NotStartedError as error:
+                is_reusable = await run.leave()
+                raise not_started(self, command, str(error)) from None
+            finally:
+                (self._pool.release if is_reusable else self._pool.drop)(lane)
+        return outcome
+
+    async def _stop_group(self, grace: float, group: int) -> bool:
+        try:
+            parts, _ = await self._ask("stop_group", group, math.ceil(grace), limit=_SLACK)
+        except ConnectError:
+            return False  # closing the command's own lane will end it, unseen
+        return parts == [b"gone"]
+
+    async def close(self) -> None:
+        await self._pool.close()

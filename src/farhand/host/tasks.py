@@ -1,0 +1,27 @@
+"""Tasks that serve one call."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+async def assisted(main: Coroutine[Any, Any, T], *helpers: Coroutine[Any, Any, None]) -> T:
+    """Await `main` while the helpers run. Its end cancels them, and an error in one of them cancels it."""
+    if not helpers:
+        return await main
+    result = asyncio.create_task(main)
+    tasks: list[asyncio.Task[Any]] = [result, *map(asyncio.create_task, helpers)]
+    try:
+        pending = set(tasks)
+        while not result.done():
+            finished, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+            if not result.done():
+                for task in finished:
+                    task.result()
+        return result.result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
