@@ -1,0 +1,115 @@
+"""What each action is, as steps that are the same on every platform."""
+
+import re
+import time
+import unicodedata
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from farhand.desktop.geometry import Point
+from farhand.desktop.keys import Chord
+from farhand.desktop.protocol import Button, Device, Hands
+from farhand.errors import InputError
+
+PIXELS_PER_NOTCH = 100
+_DRAG_STEPS = 8
+_DRAG_PAUSE_SECONDS = 0.015
+_KEY_OF = {"\n": Chord((), "enter"), "\t": Chord((), "tab")}
+
+Route = Generator[Point, None, None]
+"""Yields where the next input goes. It is resumed once that is allowed and the pointer is there."""
+
+
+@dataclass(frozen=True)
+class Gesture:
+    summary: str
+    """For the audit log, so never the text that is typed."""
+    device: Device
+    path: Sequence[Point]
+    """In screenshot pixels. Empty for where the pointer is."""
+    steps: Callable[[Hands, Sequence[Point]], Route]
+
+
+def _at(point: Point) -> str:
+    return f"({point.x}, {point.y})"
+
+
+def move(point: Point) -> Gesture:
+    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+        yield path[0]
+
+    return Gesture(f"move to {_at(point)}", "pointer", [point], steps)
+
+
+def click(point: Point, button: Button, clicks: int) -> Gesture:
+    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+        for nth in range(1, clicks + 1):
+            yield path[0]
+            with hands.holding(button, nth):
+                pass
+
+    name = ("", "double-", "triple-")[clicks - 1] + "click"
+    return Gesture(f"{name} the {button} button at {_at(point)}", "pointer", [point], steps)
+
+
+def drag(points: Sequence[Point]) -> Gesture:
+    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+        yield path[0]
+        with hands.holding("left"):
+            for point in path[1:]:
+                time.sleep(_DRAG_PAUSE_SECONDS)
+                yield point
+            time.sleep(_DRAG_PAUSE_SECONDS)
+
+    # Toolkits begin a drag at one motion and look for a drop target at the next, so one jump is not enough.
+    parts = max(1, _DRAG_STEPS // (len(points) - 1))
+    between = [
+        Point(start.x + (end.x - start.x) * part // parts, start.y + (end.y - start.y) * part // parts)
+        for start, end in pairwise(points)
+        for part in range(1, parts + 1)
+    ]
+    return Gesture(
+        f"drag from {_at(points[0])} to {_at(points[-1])}", "pointer", [points[0], *between], steps
+    )
+
+
+def _notches(pixels: int) -> list[int]:
+    count = max(1, round(abs(pixels) / PIXELS_PER_NOTCH)) if pixels else 0
+    return [1 if pixels > 0 else -1] * count
+
+
+def scroll(point: Point | None, right: int, down: int) -> Gesture:
+    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+        for turn in [(0, notch) for notch in _notches(down)] + [(notch, 0) for notch in _notches(right)]:
+            yield path[0]
+            hands.turn_wheel(*turn)
+
+    where = f" at {_at(point)}" if point else ""
+    return Gesture(f"scroll by ({right}, {down}){where}", "pointer", [point] if point else [], steps)
+
+
+def press(chord: Chord) -> Gesture:
+    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+        yield path[0]
+        hands.press(chord)
+
+    spells_text = len(chord.key) == 1 and set(chord.modifiers) <= {"shift"}
+    return Gesture("press a character's key" if spells_text else f"press {chord}", "keyboard", [], steps)
+
+
+def write(text: str) -> Gesture:
+    text = re.sub(r"\r\n?", "\n", text)
+    for char in set(text) - set(_KEY_OF):
+        if unicodedata.category(char) in ("Cc", "Cs"):
+            raise InputError(f"U+{ord(char):04X} cannot be typed. To press a key, use computer_key.")
+
+    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+        for piece in re.findall(r"[\n\t]|[^\n\t]{1,32}", text):
+            yield path[0]
+            if piece in _KEY_OF:
+                hands.press(_KEY_OF[piece])
+            else:
+                hands.write(piece)
+
+    return Gesture(f"type {len(text)} character{'s' * (len(text) != 1)}", "keyboard", [], steps)

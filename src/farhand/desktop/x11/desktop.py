@@ -1,0 +1,54 @@
+"""An X11 display as a `Desktop`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from xcffib import xproto
+
+from farhand.desktop.geometry import Box, Point
+from farhand.desktop.protocol import Desktop, Hands, Window
+from farhand.desktop.x11 import windows
+from farhand.desktop.x11.connection import Connection, connected
+from farhand.desktop.x11.hands import RealHands, VirtualHands
+
+_FROM_A_PAGER = 2
+"""A window manager obeys this source; a request from an application it may ignore."""
+
+
+class X11Desktop:
+    def __init__(self, x: Connection) -> None:
+        self._x = x
+
+    def bounds(self) -> Box:
+        root = self._x.core.GetGeometry(self._x.root).reply()
+        return Box(0, 0, root.width, root.height)
+
+    def windows(self) -> list[Window]:
+        return windows.on_screen(self._x)
+
+    def window_at(self, point: Point) -> Window | None:
+        return windows.at(self._x, point)
+
+    def foreground(self) -> Window | None:
+        return windows.focused(self._x)
+
+    def activate(self, window: Window) -> None:
+        mask = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
+        self._x.send_message(self._x.root, mask, window.id, "_NET_ACTIVE_WINDOW", _FROM_A_PAGER)
+
+    def catch_up(self, window: Window) -> bool:
+        return windows.catch_up(self._x, window.id)
+
+    @contextmanager
+    def hands(self, *, virtual: bool) -> Iterator[Hands]:
+        if virtual:
+            with connected() as own:
+                yield VirtualHands(self._x, own)
+        else:
+            yield RealHands(self._x, self._x)
+
+
+@contextmanager
+def connect() -> Iterator[Desktop]:
+    with connected() as x:
+        yield X11Desktop(x)
