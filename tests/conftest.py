@@ -1,8 +1,5 @@
 import itertools
-import os
 import shutil
-import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -11,6 +8,7 @@ from farhand.host.fleet import Fleet
 from farhand.servers import config
 from tests.support.cli import farhand
 from tests.support.harness import Harness
+from tests.support.isolation import isolate
 from tests.support.sshd import SshServer, make_key
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -23,31 +21,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.linux)
 
 
-def _isolate(patch, folder):
-    """Nothing may reach the user's own ssh files, keyring, harness or display."""
-    for name in list(os.environ):
-        if name.startswith(("FARHAND_", "DSH_", "DEEPSEEK_", "SSH_", "XDG_", "DBUS_")) or "DISPLAY" in name:
-            patch.delenv(name)
-    (folder / "home").mkdir()
-    (folder / "ssh_config").write_text(
-        f"UserKnownHostsFile {folder}/known_hosts\nGlobalKnownHostsFile /dev/null\n"
-        f"IdentitiesOnly yes\nIdentityFile {folder}/no_default_key\n"
-    )
-    patch.setenv("HOME", str(folder / "home"))
-    patch.setenv("FARHAND_HOME", str(folder / "farhand"))
-    patch.setenv("DSH_HOME", str(folder / "dsh"))
-    patch.setenv("DSH_TELEMETRY_MODE", "DISABLED")
-    patch.setenv("FARHAND_SSH_CONFIG_PATH", str(folder / "ssh_config"))
-    patch.setenv("FARHAND_TAILSCALE_BIN", str(folder / "no_tailscale"))
-    patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
-    patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-
-
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     """The folder that holds this test's home, Farhand state, harness home and ssh config."""
     folder = tmp_path_factory.mktemp("user")
-    _isolate(monkeypatch, folder)
+    isolate(monkeypatch, folder)
     return folder
 
 
@@ -97,7 +75,7 @@ async def fleet():
 def installed_profiles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     with pytest.MonkeyPatch.context() as patch:
-        _isolate(patch, folder)
+        isolate(patch, folder)
         farhand("install")
     return folder / "dsh"
 

@@ -41,7 +41,7 @@ class Harness:
         patch.write_text(json.dumps([*self.patches, *patches]))
         return [*runtime.command(), "--profile", profile, "--patch", patch, *arguments]
 
-    def run(self, cwd, *steps, mode="workspace-write", answers=None, check=True):
+    def run(self, cwd, *steps, mode="workspace-write", answers=None, check=True, options=()):
         """Play a script in a headless conversation in `cwd`, and return the results of its tool calls.
 
         `answers` stands in for the page's approval card: `allowed-once` or `rejected`, one for each prompt.
@@ -54,7 +54,7 @@ class Harness:
             answerer = str(Path(__file__).with_name("answerer.mjs"))
             patches = [{"insert": [{"id": "answerer", "name": answerer, "config": config}]}]
         self.finished = subprocess.run(
-            self.command("headless", "Go.", patches=patches),
+            self.command("headless", *options, "Go.", patches=patches),
             cwd=cwd,
             env=self.environment(mode),
             stdin=subprocess.DEVNULL,

@@ -2,8 +2,11 @@
 
 import json
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+
+from tests.support.processes import wait_until
 
 
 class Use(NamedTuple):
@@ -28,13 +31,14 @@ class ToolResult(NamedTuple):
 class ScriptedModel:
     """Each step answers one request: a `Use`, a list of them, text, or a function of the model giving one.
 
-    A subagent's requests take steps from the same script. Past its end the model says "Done."
+    Past the script's end the model says "Done." A subagent plays `delegated[its prompt]`, if there is one.
     A request that offers no tools, such as the classifier's, is answered by `aside(request)`.
     """
 
     def __init__(self):
         self.steps = []
         self.requests = []
+        self.delegated = {}
         self.asides = []
         self.aside = lambda request: "Done."
         self._calls = []
@@ -53,6 +57,10 @@ class ScriptedModel:
         """The results of this script's calls, in the order the calls were made."""
         return [self._results[call] for call in self._calls if call in self._results]
 
+    def once_delegated(self, step):
+        """`step`, held back until the subagents have played their scripts."""
+        return lambda _: wait_until(lambda: not any(self.delegated.values())) and step
+
     def close(self):
         self._server.shutdown()
         self._server.server_close()
@@ -66,7 +74,9 @@ class ScriptedModel:
             for block in message["content"] if isinstance(message["content"], list) else ():
                 if block["type"] == "tool_result":
                     self._results[block["tool_use_id"]] = _result(block)
-        step = self.steps.pop(0) if self.steps else "Done."
+        opening = json.dumps(request["messages"][0])
+        steps = next((steps for prompt, steps in self.delegated.items() if prompt in opening), self.steps)
+        step = steps.pop(0) if steps else "Done."
         step = step(self) if callable(step) else step
         return step if isinstance(step, list) else [step]
 
@@ -75,8 +85,9 @@ class ScriptedModel:
         yield {"type": "message_start", "message": {"usage": {"input_tokens": 1, "output_tokens": 1}}}
         for index, block in enumerate(blocks):
             if isinstance(block, Use):
-                self._calls.append(f"call_{len(self._results)}_{len(self._calls)}")
-                start = {"type": "tool_use", "id": self._calls[-1], "name": block.name, "input": {}}
+                call = f"call_{uuid.uuid4().hex}"
+                self._calls.append(call)
+                start = {"type": "tool_use", "id": call, "name": block.name, "input": {}}
                 delta = {"type": "input_json_delta", "partial_json": json.dumps(block.arguments)}
             else:
                 start, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": block}

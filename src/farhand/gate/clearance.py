@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from farhand.errors import LinkLostError, RefusedError
+from farhand.errors import LinkLostError, RefusedError, UnknownServerError
 from farhand.gate import audit, classifier, policy
 from farhand.gate.caller import Caller
 from farhand.gate.pending import awaiting_approval
@@ -134,6 +134,16 @@ async def require_person(
     return await settle(
         caller, action, Verdict("ask", "high-risk" if category else "person", reason, category)
     )
+
+
+def servers_named(caller: Caller, tool: str, target: str, command: str) -> list[Server]:
+    """The servers that `ALIAS` or `tag:NAME` stands for. An unknown name is a refusal, and is recorded."""
+    try:
+        return config.load().select(target)
+    except UnknownServerError:
+        verdict = Verdict("refuse", "unknown-server", "no server has that name")
+        _record_refusal(Clearance(caller, Action(tool, [target], command), verdict), "refused")
+        raise
 
 
 async def clear_command(

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from farhand.errors import InputError
 from farhand.gate.caller import Caller
-from farhand.gate.clearance import Action, clear_command, require_person
+from farhand.gate.clearance import Action, clear_command, require_person, servers_named
 from farhand.servers import config, defaults
 from farhand.servers.server import Server
 from farhand.ssh.destination import split_login
@@ -54,7 +54,7 @@ class RemoteExec(Arguments):
 
 
 async def remote_exec(context: Context, arguments: RemoteExec) -> Result:
-    servers = config.load().select(arguments.server)
+    servers = servers_named(context.caller, "remote_exec", arguments.server, arguments.command)
     alias = None if arguments.server.startswith("tag:") else servers[0].alias
     command = unmirror(arguments.command, alias) if alias else arguments.command
     cwd = folder_on(context.caller, alias, arguments.cwd)

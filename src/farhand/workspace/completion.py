@@ -35,10 +35,8 @@ async def _index(files: Files, folder: Place) -> list[Candidate]:
     if time.monotonic() - made_at < _INDEX_SECONDS:
         return index
     skipped = " -o ".join(f"-name {shlex.quote(name)}" for name in (*_UNINTERESTING, "*\n*"))
-    script = "; ".join(
-        f"find . ! -path . \\( {skipped} \\) -prune -o -type {kind} -print | head -n {_INDEXED} | sed s/^./{kind}/"
-        for kind in "df"
-    )
+    walk = f"find . ! -path . \\( {skipped} \\) -prune -o"
+    script = "; ".join(f"{walk} -type {kind} -print | head -n {_INDEXED} | sed s/^./{kind}/" for kind in "df")
     host = (await files.snapshot(folder)).host
     timeout_ms = config.load().settings.probe_timeout_ms
     found = await capture(

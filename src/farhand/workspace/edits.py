@@ -25,7 +25,8 @@ def _replacement(found: re.Match[str], old: list[str], new: list[str]) -> str:
     if len(new) == 1:
         return new[0]
     endings = _ENDING.findall(found[0])
-    unchanged_tail = sum(takewhile(bool, map(str.__eq__, old[:0:-1], new[:0:-1])))
+    same_last_lines = sum(takewhile(bool, map(str.__eq__, reversed(old), reversed(new))))
+    unchanged_tail = max(same_last_lines - 1, 0)  # the very last has no ending
     split = len(endings) - unchanged_tail
     wanted = len(new) - 1 - unchanged_tail
     head = (endings[:split] + [_ending_near(found.string, found.start())] * wanted)[:wanted]
