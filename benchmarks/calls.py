@@ -1,0 +1,137 @@
+"""Single calls: a command, the first call, big listings and searches, and many servers at once."""
+
+import asyncio
+import subprocess
+import time
+from contextlib import contextmanager
+from statistics import median
+
+from benchmarks.bench import DRIVERS, RTT, bench, median_of, row
+from farhand.gate.caller import Caller
+from farhand.host.fleet import Fleet
+from farhand.tools import catalogue
+from farhand.tools.tool import Context
+from farhand.workspace.files import Files, Target
+from farhand.workspace.place import Place
+from farhand.workspace.search import ripgrep
+from tests.support.mcp import call, mcp_client
+
+
+@contextmanager
+def _connected():
+    """Yields a function that runs a coroutine, and a tool's context."""
+    with asyncio.Runner() as runner:
+        fleet = Fleet()
+        try:
+            yield runner.run, Context(Caller(), fleet, Files(fleet))
+        finally:
+            runner.run(fleet.__aexit__())
+
+
+def _ls(context, server="box"):
+    return catalogue.find("remote_exec").call(context, {"server": server, "command": "ls"})
+
+
+async def _ls_over_mcp():
+    times = []
+    async with mcp_client() as client:
+        for _ in range(31):
+            start = time.perf_counter()
+            await call(client, "remote_exec", server="box", command="ls")
+            times.append(time.perf_counter() - start)
+    return median(times[1:])
+
+
+def _peers(place):
+    import fabric
+    import mitogen.master
+
+    server, port = place.server, place.link.port
+    with place.control_master() as shared:
+        yield "ControlMaster", median_of(lambda: place.run_ssh("ls", shared), 15)
+    keys = {"key_filename": str(server.key), "look_for_keys": False, "allow_agent": False}
+    with fabric.Connection("127.0.0.1", server.user, port, connect_kwargs=keys) as connection:
+        yield "Fabric", median_of(lambda: connection.run("ls", hide=True, in_stream=False), 15)
+    with mitogen.master.Router() as router:
+        route = {"hostname": "127.0.0.1", "port": port, "identity_file": str(server.key)}
+        far = router.ssh(
+            python_path="python3", ssh_args=place.ssh("")[1:3], check_host_keys="accept", **route
+        )
+        yield "Mitogen", median_of(lambda: far.call(subprocess.check_output, ["bash", "-c", "ls"]), 15)
+
+
+def command():
+    for driver, limit in zip(DRIVERS, (1.3, 2.6), strict=True):
+        with bench(driver):
+            row("remote_exec of ls over MCP", driver, asyncio.run(_ls_over_mcp()) / RTT, limit)
+    with bench() as place:
+        for peer, seconds in _peers(place):
+            row("ls", peer, seconds / RTT)
+
+
+def first_call():
+    def connect_and_run():
+        with _connected() as (run, context):
+            start = time.perf_counter()
+            run(_ls(context))
+            return time.perf_counter() - start
+
+    for driver in DRIVERS:
+        with bench(driver) as place:
+            plain = median_of(lambda: place.run_ssh("true"), 7)
+            ours = median([connect_and_run() for _ in range(8)][1:])
+        detail = f"{ours * 1000:.0f} ms against {plain * 1000:.0f} ms"
+        row("first call, over `ssh host true`", driver, (ours - plain) / RTT, 3, detail=detail)
+
+
+def _against_ssh(place, driver, limit, work, ours, command):
+    """The ratio is to a plain ssh, login included. One that is already connected is shown beside it."""
+    with place.control_master() as shared:
+        connected = median_of(lambda: place.run_ssh(command, shared), 5)
+    fresh, seconds = median_of(lambda: place.run_ssh(command), 3), median_of(ours, 5)
+    detail = f"{seconds * 1000:.0f} ms against {fresh * 1000:.0f} ms; ControlMaster {connected * 1000:.0f} ms"
+    row(work, driver, seconds / fresh, limit, "x", detail)
+
+
+def _big_folders(driver, limit):
+    async def discard(stream, chunk):
+        pass
+
+    async def search():
+        host = await context.fleet.host("box")
+        assert (await ripgrep(host, ["--json", "--regexp=needle"], "/srv/tree", discard)).code == 0
+
+    with bench(driver) as place, _connected() as (run, context):
+        for number in range(10_000):
+            place.server.put(f"/srv/flat/file{number}.txt", "")
+        for number in range(50_000):
+            place.server.put(
+                f"/srv/tree/{number % 500}/{number}", "hay\n" * 40 + "needle\n" * (number % 499 == 0)
+            )
+        flat = Target(Place("box", "/srv/flat"), "flat")
+        listing = ("list 10,000 entries", lambda: run(context.files.list(flat)), "ls -l /srv/flat")
+        _against_ssh(place, driver, limit, *listing)
+        searching = ("search 50,000 files", lambda: run(search()), "rg --json needle /srv/tree")
+        _against_ssh(place, driver, limit, *searching)
+
+
+def big_folders():
+    for driver, limit in zip(DRIVERS, (1.5, 3), strict=True):
+        _big_folders(driver, limit)
+
+
+def many_servers():
+    def local_shells():
+        shells = [subprocess.Popen(["bash", "-c", "ls"], stdout=subprocess.DEVNULL) for _ in range(50)]
+        for shell in shells:
+            shell.wait()
+
+    with bench() as place, _connected() as (run, context):
+        for number in range(50):
+            place.server.register(f"s{number}", port=place.link.port, tags=["all"])
+        results = run(_ls(context, "tag:all")).data["results"]
+        assert [result.get("exit_code") for result in results] == [0] * 50, results
+        ours, shells = median_of(lambda: run(_ls(context, "tag:all")), 9), median_of(local_shells, 9)
+    allowed = 2 * shells + 2 * RTT
+    detail = f"{ours * 1000:.0f} ms against {allowed * 1000:.0f} ms (50 shells: {shells * 1000:.0f} ms)"
+    row("one command on 50 servers", "python", ours / allowed, 1, "x", detail)
