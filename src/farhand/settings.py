@@ -4,8 +4,7 @@ import json
 import os
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, PositiveInt
-from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic import BaseModel, BeforeValidator, Field
 
 
 def _list_from_text(value: Any) -> Any:
@@ -17,43 +16,74 @@ def _list_from_text(value: Any) -> Any:
     return [item.strip() for item in value.split(",") if item.strip()]
 
 
-Words = Annotated[list[str], NoDecode, BeforeValidator(_list_from_text)]
+def _classifier_from_text(value: Any) -> Any:
+    """A variable or a command line gives the classifier as JSON or as `PROVIDER/MODEL`."""
+    if not isinstance(value, str):
+        return value
+    if value.lstrip().startswith("{"):
+        return json.loads(value)
+    provider, _, model = value.strip().partition("/")
+    if not (provider and model):
+        raise ValueError("The classifier needs a provider and a model: write it as PROVIDER/MODEL.")
+    return {"provider": provider, "model": model}
 
 
-class Classifier(BaseModel, extra="forbid"):
-    provider: str = Field(min_length=1)
-    model: str = Field(min_length=1)
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("A number is needed here, not true or false.")
+    return value
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="FARHAND_", env_ignore_empty=True, env_nested_delimiter="__", extra="forbid"
-    )
+Number = Annotated[int, BeforeValidator(_not_a_flag)]
+_Amount = Annotated[Number, Field(gt=0, lt=2**31)]
+_Word = Annotated[str, Field(pattern=r"\S")]
+_Words = Annotated[list[_Word], BeforeValidator(_list_from_text)]
+_Path = Annotated[str, Field(pattern=r"^[^\x00]+$")]
+
+
+class Classifier(BaseModel, extra="forbid", defer_build=True):
+    provider: _Word
+    model: _Word
+
+
+class Settings(BaseModel, extra="forbid"):
+    """Get the ones in force from `servers.config.load()`."""
 
     enabled: bool = True
-    ssh_config_path: str | None = None
+    ssh_config_path: _Path | None = None
     strict_host_key_checking: Literal["accept-new", "yes", "no"] = "accept-new"
-    connect_timeout_ms: PositiveInt = 15_000
-    exec_timeout_ms: PositiveInt = 120_000
-    probe_timeout_ms: PositiveInt = 15_000
-    classify_timeout_ms: PositiveInt = 15_000
-    output_max_bytes: PositiveInt = 65_536
+    connect_timeout_ms: _Amount = 15_000
+    exec_timeout_ms: _Amount = 120_000
+    probe_timeout_ms: _Amount = 15_000
+    classify_timeout_ms: _Amount = 15_000
+    output_max_bytes: _Amount = 65_536
     always_ask: bool = False
-    read_only_allowlist: Words = []
-    classifier: Classifier | None = None
-    tailscale_bin: str = Field(default_factory=lambda: os.environ.get("DSH_TAILSCALE_BIN") or "tailscale")
+    read_only_allowlist: _Words = []
+    classifier: Annotated[Classifier | None, BeforeValidator(_classifier_from_text)] = None
+    tailscale_bin: _Path = "tailscale"
     desktop_enabled: bool = False
     input_mode: Literal["virtual", "real"] = "virtual"
-    max_image_dimension: int = Field(default=2000, ge=200)
-    blocked_processes: Words = []
+    max_image_dimension: Number = Field(default=2000, ge=200)
+    blocked_processes: _Words = []
 
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return env_settings, init_settings
+    @property
+    def warnings(self) -> list[str]:
+        """What is allowed but dangerous, in words for a person."""
+        if self.strict_host_key_checking != "no":
+            return []
+        return [
+            'strict_host_key_checking is "no", so a changed host key is let through '
+            "and anyone on the network can pose as your servers."
+        ]
+
+
+VARIABLES = {
+    "DSH_TAILSCALE_BIN": "tailscale_bin",
+    **{f"FARHAND_{name.upper()}": name for name in Settings.model_fields},
+}
+"""Each environment variable and the setting that it overrides. Of two for one setting, the later wins."""
+
+
+def overrides() -> dict[str, str]:
+    """The settings that the environment overrides now, each with its variable's name."""
+    return {name: variable for variable, name in VARIABLES.items() if os.environ.get(variable)}

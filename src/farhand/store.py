@@ -1,7 +1,6 @@
 """Files under `$FARHAND_HOME`: versioned, written atomically under a lock, never lost to a parse error."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,14 +11,44 @@ from pydantic import BaseModel, ValidationError
 from farhand.errors import ConfigError
 
 
+def expand(path: str | Path) -> Path:
+    """A path that a person wrote, made absolute."""
+    return Path(os.path.expanduser(path)).absolute()
+
+
 def home() -> Path:
     """The state folder. It may not exist yet."""
-    return Path(os.environ.get("FARHAND_HOME") or "~/.farhand").expanduser().absolute()
+    return expand(os.environ.get("FARHAND_HOME") or "~/.farhand")
+
+
+def _cannot(verb: str, path: Path, error: OSError) -> ConfigError:
+    return ConfigError(f"Cannot {verb} {path}: {error.strerror or error}.")
 
 
 def make_home() -> Path:
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise _cannot("create Farhand's folder", home(), error) from None
     return home()
+
+
+def read(path: Path) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise _cannot("read", path, error) from None
+
+
+def decode(path: Path, content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 
 @contextmanager
@@ -27,25 +56,37 @@ def locked(name: str) -> Iterator[Path]:
     """Hold the lock that every writer of the stored file `name` takes, and yield the file's path."""
     from filelock import FileLock
 
-    with FileLock(make_home() / f".{name}.lock"):
+    lock = FileLock(make_home() / f".{name}.lock")
+    try:
+        lock.acquire()
+    except OSError as error:
+        raise _cannot("lock", home() / name, error) from None
+    try:
         yield home() / name
+    finally:
+        lock.release()
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` (or what it links to) with a file that only its owner can read."""
+    import tempfile
+
     path = path.resolve()
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
-        with open(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(temporary, path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+        descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(descriptor)
+            os.replace(temporary, path)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
+    except OSError as error:
+        raise _cannot("write", path, error) from None
 
 
-class Stored(BaseModel):
+class Stored(BaseModel, defer_build=True):
     """A JSON file of state. Subclasses name the file and give every field a default."""
 
     file_name: ClassVar[str]
@@ -54,10 +95,10 @@ class Stored(BaseModel):
     @classmethod
     def load(cls) -> Self:
         path = home() / cls.file_name
+        if (content := read(path)) is None:
+            return cls.model_construct()
         try:
-            return cls.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
-        except FileNotFoundError:
-            return cls()
+            return cls.model_validate_json(decode(path, content))
         except ValidationError as error:
             problem = error.errors(include_input=False)[0]
             if problem["loc"] == ("version",):

@@ -1,7 +1,7 @@
 """`config.toml`: reading it, and changing it without disturbing what a person wrote."""
 
-import tomllib
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,14 +12,22 @@ from pydantic import ValidationError
 
 from farhand import store
 from farhand.errors import ConfigError, InputError, UnknownServerError
+from farhand.servers import parsing
 from farhand.servers.server import Server, describe_problem
-from farhand.settings import Settings
+from farhand.settings import VARIABLES, Settings, overrides
+from farhand.ssh import discovery
 
 if TYPE_CHECKING:
     from tomlkit import TOMLDocument
 
 FILE_NAME = "config.toml"
-VERSION = 1
+_NAMES_SHOWN = 30
+
+
+def _some(names: Iterable[str]) -> str:
+    names = list(names)
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(names[:_NAMES_SHOWN]) + more or "none"
 
 
 @dataclass(frozen=True)
@@ -28,12 +36,29 @@ class Config:
     servers: dict[str, Server]
 
     def server(self, alias: str) -> Server:
-        if alias not in self.servers:
-            known = ", ".join(self.servers) or "none"
+        if alias in self.servers:
+            return self.servers[alias]
+        hosts = self.unregistered_hosts()
+        if alias in hosts:
             raise UnknownServerError(
-                f"No server is called {alias!r} (registered: {known}). Add it with `farhand server add`."
+                f"{alias!r} is in the ssh config but is not a registered server. "
+                f"Register it with `farhand server import --only {alias}`."
             )
-        return self.servers[alias]
+        raise UnknownServerError(
+            f"No server is called {alias!r}.{parsing.suggestion(alias, [*self.servers, *hosts])} "
+            f"Registered: {_some(self.servers)}. Add one with `farhand server add`"
+            + (f", or `farhand server import` one from the ssh config: {_some(hosts)}." if hosts else ".")
+        )
+
+    def unregistered_hosts(self) -> list[str]:
+        """The ssh config's hosts whose names no server has."""
+        return [name for name in discovery.host_names(self.settings) if name not in self.servers]
+
+    def server_or_host(self, name: str) -> Server:
+        """A registered server, or else a host of the ssh config as a server with nothing set."""
+        if name not in self.servers and name in self.unregistered_hosts():
+            return Server.checked(alias=name, host=name)
+        return self.server(name)
 
     def select(self, target: str) -> list[Server]:
         """The servers that `ALIAS` or `tag:NAME` stands for: at least one."""
@@ -42,50 +67,84 @@ class Config:
         tag = target.removeprefix("tag:")
         if tagged := [server for server in self.servers.values() if tag in server.tags]:
             return tagged
-        tags = ", ".join(sorted({tag for server in self.servers.values() for tag in server.tags})) or "none"
-        raise UnknownServerError(f"No server has the tag {tag!r} (tags in use: {tags}).")
+        tags = sorted({tag for server in self.servers.values() for tag in server.tags})
+        raise UnknownServerError(f"No server has the tag {tag!r} (tags in use: {_some(tags)}).")
 
 
-def _read(path: Path) -> str:
-    try:
-        return path.read_bytes().decode("utf-8-sig")
-    except FileNotFoundError:
-        return f"version = {VERSION}\n"
-    except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+def _read(path: Path) -> bytes:
+    return store.read(path) or f"version = {parsing.VERSION}\n".encode()
 
 
 @lru_cache(maxsize=1)
-def _parse(path: Path, text: str) -> Config:
-    try:
-        values: dict[str, Any] = tomllib.loads(text)
-        if values.pop("version", VERSION) != VERSION:
-            raise ConfigError(f"{path} was written by a newer Farhand. Upgrade Farhand.")
-        tables = values.pop("servers", {})
-        servers = {alias: Server.checked(alias=alias, **table) for alias, table in tables.items()}
-        return Config(Settings(**values), servers)
-    except (tomllib.TOMLDecodeError, InputError) as error:
-        raise ConfigError(f"{path}: {error}") from None
-    except ValidationError as error:
-        raise ConfigError(f"{path}: {describe_problem(error)}") from None
+def _in_force(path: Path, content: bytes, _variables: tuple[str | None, ...]) -> Config:
+    settings, servers = parsing.parse(path, store.decode(path, content))
+    changes = {}
+    for name, variable in overrides().items():
+        try:
+            changes[name] = getattr(Settings.model_validate({name: os.environ[variable]}), name)
+        except ValidationError as error:
+            problem = describe_problem(error).removeprefix(f"{name}: ")
+            raise ConfigError(f"The environment variable {variable} cannot be used: {problem}") from None
+    return Config(settings.model_copy(update=changes), servers)
 
 
 def load() -> Config:
-    """The configuration as it is on disk now."""
+    """The configuration as it is on disk and in the environment now. It is parsed only after a change."""
     path = store.home() / FILE_NAME
-    return _parse(path, _read(path))
+    return _in_force(path, _read(path), tuple(map(os.environ.get, VARIABLES)))
 
 
 @contextmanager
 def editing() -> Iterator["TOMLDocument"]:
-    """Yield the document, and store it if it is still valid when the block ends."""
+    """Yield the document, and store it if it is valid when the block ends."""
     import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    from farhand.servers.lines import keep_headings
 
     with store.locked(FILE_NAME) as path:
-        text = _read(path)
-        _parse(path, text)
-        document = tomlkit.parse(text)
-        yield document
-        text = tomlkit.dumps(document)
-        _parse(path, text)
-        store.write_atomically(path, text.encode())
+        content = _read(path)
+        old = store.decode(path, content).replace("\r\n", "\n")
+        parsing.values_of(path, old)
+        try:
+            document = tomlkit.parse(old)
+            yield document
+            new = keep_headings(old, tomlkit.dumps(document))
+            parsing.parse(path, new)
+            no_servers: dict[str, Any] = {"servers": {}}  # tomlkit writes no line for it
+            faithful = no_servers | parsing.values_of(path, new) == no_servers | document.unwrap()
+        except (ConfigError, TOMLKitError) as error:
+            parsing.parse(path, old)  # a fault that was there before is reported by the line it is on now
+            if isinstance(error, ConfigError):
+                raise
+            faithful = False
+        if not faithful:
+            raise ConfigError(f"{path} is laid out in a way that Farhand cannot change. Edit it by hand.")
+        store.write_atomically(path, (new.replace("\n", "\r\n") if b"\r\n" in content else new).encode())
+
+
+def _check_name(name: str) -> None:
+    if name not in Settings.model_fields:
+        hint = parsing.suggestion(name, list(Settings.model_fields))
+        raise InputError(f"There is no setting called {name!r}.{hint}")
+
+
+def set_setting(name: str, value: Any) -> None:
+    """Store a setting, given as its own type or as text. None unsets it. A variable still overrides it."""
+    if value is None:
+        unset_setting(name)
+        return
+    _check_name(name)
+    try:
+        checked = Settings.model_validate({name: value}).model_dump(mode="json")[name]
+    except ValidationError as error:
+        raise InputError(describe_problem(error)) from None
+    with editing() as document:
+        document[name] = checked
+
+
+def unset_setting(name: str) -> None:
+    """Return a setting to its default."""
+    _check_name(name)
+    with editing() as document:
+        document.pop(name, None)

@@ -1,13 +1,16 @@
 """One running `ssh`, as a pair of byte streams."""
 
 import asyncio
+import logging
 import os
 import signal
 import sys
 from contextlib import suppress
+from functools import cache
 from subprocess import PIPE
 from typing import Self
 
+from farhand.errors import ConnectError
 from farhand.settings import Settings
 from farhand.ssh import command, failures
 from farhand.ssh.destination import Destination
@@ -15,6 +18,28 @@ from farhand.ssh.destination import Destination
 _STDERR_KEPT = 8192
 _READ_BUFFER = 1024 * 1024
 """Also the most that a login script may print before our marker."""
+_TIMED_OUT = "The login timed out."
+
+
+@cache
+def _warn_once(*warnings: str) -> None:
+    for warning in warnings:
+        logging.getLogger("farhand").warning("farhand: warning: %s", warning)
+
+
+async def _start(ssh: command.Invocation, destination: Destination) -> asyncio.subprocess.Process:
+    try:
+        return await asyncio.create_subprocess_exec(
+            *ssh.argv,
+            env=ssh.env,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            limit=_READ_BUFFER,
+            start_new_session=True,  # no terminal to prompt on, and one group to end
+        )
+    except OSError as error:
+        raise ConnectError(f"Cannot start ssh for {destination.name}: {error}", "other") from None
 
 
 class Channel:
@@ -29,6 +54,7 @@ class Channel:
         self.writer = process.stdin
         self.stderr = ""
         self._process = process
+        self._logged_in = False
         self._listening = asyncio.create_task(self._listen(process.stderr))
 
     @classmethod
@@ -43,42 +69,46 @@ class Channel:
         shared: bool = True,
     ) -> Self:
         """Log in, send `greeting`, and skip whatever the server prints up to and including `marker`."""
-        channel = None
+        _warn_once(*settings.warnings)
+        channel = ssh = None
         try:
             # ssh's own timeout covers neither authentication nor a login script that hangs.
             async with asyncio.timeout(settings.connect_timeout_ms / 1000):
                 ssh = await command.unattended(destination, settings, remote_command, shared=shared)
-                process = await asyncio.create_subprocess_exec(
-                    *ssh.argv,
-                    env=ssh.env,
-                    stdin=PIPE,
-                    stdout=PIPE,
-                    stderr=PIPE,
-                    limit=_READ_BUFFER,
-                    start_new_session=True,  # no terminal to prompt on, and one group to end
-                )
-                channel = cls(destination, process)
+                channel = cls(destination, await _start(ssh, destination))
                 channel.writer.write(greeting)
                 await channel.reader.readuntil(marker)
+                channel._logged_in = True
                 return channel
-        except BaseException as error:
-            if channel:
+        except TimeoutError:
+            ending = _TIMED_OUT
+        except asyncio.LimitOverrunError:
+            ending = "Its login script does not stop printing."
+        except asyncio.IncompleteReadError as error:
+            ending = error.partial[-300:].decode(errors="replace")
+        finally:
+            if channel and not channel._logged_in:
                 await channel.close()
-            said = channel.stderr if channel else ""
-            if isinstance(error, TimeoutError):
-                raise failures.explain(destination, f"{said}\ntimed out") from None
-            if isinstance(error, asyncio.LimitOverrunError):
-                raise failures.explain(destination, "its login script does not stop printing") from None
-            if isinstance(error, asyncio.IncompleteReadError):
-                said = f"{error.partial[-500:].decode(errors='replace')}\n{said}"
-                raise failures.explain(destination, said) from None
-            raise
+        if ending == _TIMED_OUT and ssh and ssh.through_master:
+            # A master whose link died in a laptop's sleep still accepts sessions, and never starts them.
+            return await cls.open(
+                destination, settings, remote_command, greeting=greeting, marker=marker, shared=False
+            )
+        said = f"{channel.stderr if channel else ''}\n{ending}"
+        raise failures.explain(destination, said, settings, with_password=bool(ssh and ssh.with_password))
 
     async def _listen(self, stderr: asyncio.StreamReader) -> None:
         while chunk := await stderr.read(_STDERR_KEPT):
             self.stderr = (self.stderr + chunk.decode(errors="replace"))[-_STDERR_KEPT:]
-            if failures.needs_a_person(self.stderr):
+            if not self._logged_in and failures.needs_a_person(self.stderr):
                 self._kill()
+
+    def take_stderr(self) -> asyncio.StreamReader:
+        """For a driver whose commands write to ssh's stderr. `stderr` is then the caller's to keep."""
+        self._listening.cancel()
+        self.stderr = ""
+        assert self._process.stderr
+        return self._process.stderr
 
     def _kill(self) -> None:
         if self._process.returncode is not None:

@@ -1,17 +1,46 @@
 """Where ssh should go, checked so that no part can be taken for an option or for shell syntax."""
 
+import ipaddress
+import os
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from farhand.errors import InputError
 
 Transport = Literal["ssh", "tailscale"]
 
 # ssh pastes both into ProxyCommand and `Match exec` lines, which a shell then reads.
-_HOST = re.compile(r"[\w:][\w.:%+-]*")
-_USER = re.compile(r"\w[\w.@+\\-]*\$?")
-_OPTION = re.compile(r"[A-Za-z][A-Za-z0-9]*[= ][^\r\n\0]+")
+_HOST = re.compile(r"\w[\w.+-]{0,254}|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*(?:%[\w.-]+)?")
+_USER = re.compile(r"\w[\w.@+#%=\\-]{0,254}\$?")
+_OPTION = re.compile(r"[A-Za-z][A-Za-z0-9]*[= ].+")
+_TAILNET = (ipaddress.ip_network("100.64.0.0/10"), ipaddress.ip_network("fd7a:115c:a1e0::/48"))
+
+
+def objection(field: str, value: Any) -> str | None:
+    """Why `value` cannot be that field of a destination, if it cannot."""
+    if value is None:
+        return None
+    if field == "host" and not _HOST.fullmatch(value):
+        hint = " Give the port on its own." if re.search(r":\d+\Z", value) else ""
+        hint = " Give the user on its own." if "@" in value else hint
+        shown = value.rpartition("@")[2][:80]  # what comes before may be USER:PASSWORD
+        return f"{shown!r} is not a host name, an address or an ssh config alias.{hint}"
+    if field == "user" and not _USER.fullmatch(value):
+        if ":" in value:
+            return (
+                "A user name holds no colon. A password is typed at a prompt, never written in the address."
+            )
+        return f"{value[:80]!r} is not a user name."
+    if field == "port" and not 0 < value < 65536:
+        return "The port must be from 1 to 65535."
+    if field == "identity" and not (value and value.isprintable()):
+        return "The identity must be the path of a key file."
+    if field == "options":
+        for option in value:
+            if not (_OPTION.fullmatch(option) and option.isprintable()):
+                return f"{option[:80]!r} is not an ssh option. Write it as Name=value."
+    return None
 
 
 @dataclass(frozen=True)
@@ -26,17 +55,9 @@ class Destination:
     transport: Transport = "ssh"
 
     def __post_init__(self) -> None:
-        if not _HOST.fullmatch(self.host):
-            raise InputError(f"{self.host!r} is not a host name, an address or an ssh config alias.")
-        if self.user is not None and not _USER.fullmatch(self.user):
-            raise InputError(f"{self.user!r} is not a user name.")
-        if self.port is not None and not 0 < self.port < 65536:
-            raise InputError(f"The port must be from 1 to 65535, not {self.port}.")
-        if self.identity is not None and not (self.identity and self.identity.isprintable()):
-            raise InputError(f"{self.identity!r} is not the path of a key file.")
-        for option in self.options:
-            if not _OPTION.fullmatch(option):
-                raise InputError(f"{option!r} is not an ssh option. Write it as Name=value.")
+        for field, value in vars(self).items():
+            if problem := objection(field, value):
+                raise InputError(problem)
 
     @property
     def login(self) -> str:
@@ -44,10 +65,41 @@ class Destination:
 
     @property
     def address(self) -> str:
-        return f"{self.login}:{self.port}" if self.port else self.login
+        return format_address(self.user, self.host, self.port)
+
+    def arguments(self, config_path: str | None, *, with_user: bool = True) -> list[str]:
+        """What tells ssh, or ssh-copy-id, all of this but the host."""
+        values = [
+            ("-i", self.identity and os.path.expanduser(self.identity)),
+            ("-p", self.port),
+            ("-l", with_user and self.user),
+            *(("-o", option) for option in self.options),
+            ("-F", config_path and os.path.expanduser(config_path)),
+        ]
+        return [word for flag, value in values if value for word in (flag, str(value))]
+
+
+def format_address(user: str | None, host: str, port: int | None) -> str:
+    if port:
+        host = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    return f"{user}@{host}" if user else host
+
+
+def is_host_name(name: str) -> bool:
+    return objection("host", name) is None
+
+
+def is_tailnet(host: str) -> bool:
+    """Whether `host` is a full MagicDNS name or an address in Tailscale's ranges."""
+    if host.lower().rstrip(".").endswith((".ts.net", ".beta.tailscale.net")):
+        return True
+    try:
+        return any(ipaddress.ip_address(host) in network for network in _TAILNET)
+    except ValueError:
+        return False
 
 
 def split_login(login: str) -> tuple[str | None, str]:
     """`[USER@]HOST` as (user, host). As in ssh, the last `@` divides them."""
     user, _, host = login.strip().rpartition("@")
-    return user or None, host.removeprefix("[").removesuffix("]")
+    return user or None, host[1:-1] if host.startswith("[") and host.endswith("]") else host

@@ -4,18 +4,19 @@ import hashlib
 import os
 import socket
 import stat
+import subprocess
 from pathlib import Path
 
 from farhand import store
 from farhand.errors import ConnectError
-from farhand.ssh.destination import Destination
+from farhand.ssh import openssh
 
-IDLE_LIFETIME = "12h"
+IDLE_HOURS = 12
 
 
-def socket_path(destination: Destination) -> Path:
+def socket_path(resolved: openssh.Resolved) -> Path:
     """Under /tmp because a socket's path holds about 100 bytes, which a home folder can exceed."""
-    key = repr((str(store.home()), destination.address, destination.identity, destination.options))
+    key = ascii((str(store.home()), openssh.route(resolved)))
     return Path(f"/tmp/farhand-{os.getuid()}", hashlib.sha256(key.encode()).hexdigest()[:24])
 
 
@@ -33,11 +34,17 @@ def is_open(path: Path) -> bool:
         return False
 
 
-def prepare(destination: Destination) -> Path:
+def prepare(resolved: openssh.Resolved) -> Path:
     """Make room for a new master's socket."""
-    path = socket_path(destination)
+    path = socket_path(resolved)
     path.parent.mkdir(mode=0o700, exist_ok=True)
     if not _is_private(path.parent):
         raise ConnectError(f"{path.parent} is not private to you. Remove it and try again.", "config")
     path.unlink(missing_ok=True)
     return path
+
+
+def close(path: Path) -> None:
+    """End the master, and every session that uses it."""
+    command = [openssh.client(), "-F", "none", "-S", str(path), "-O", "exit", "master"]
+    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)

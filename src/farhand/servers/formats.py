@@ -1,0 +1,119 @@
+"""The server lists of other harness plugins, as the fields of our own servers."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from farhand.errors import InputError
+from farhand.ssh.destination import split_login
+
+_LISTS = (("remote-servers", "servers"), ("ssh-connections", "connections"))
+_SSH_CONFIG = re.compile(r"(?im)^[ \t]*(?:host|include|match)(?:[ \t]*=|[ \t]+[^\s:])")
+_TRANSPORTS = {"": "ssh", "auto": "ssh", "openssh": "ssh", "tailscale-ssh": "tailscale"}
+
+
+class Entry(NamedTuple):
+    label: str
+    fields: dict[str, Any]
+    password: str | None = None
+    problem: str | None = None
+
+
+def is_ssh_config(text: str) -> bool:
+    return _SSH_CONFIG.search(text) is not None and not re.search(r"(?m)^\s*[{\[]|^[\w-]+:\s*$", text)
+
+
+class _Loader(yaml.BaseLoader):
+    """Keeps each scalar as it was written, so that `no` and `010` stay names. Only a null is not text."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        return "" if node.style is None and node.value in ("~", "null", "Null", "NULL") else node.value
+
+
+def _document(path: Path, text: str) -> Any:
+    """The parsers' own messages quote the file, which may hold a password."""
+    try:
+        return json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, _Loader)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        raise InputError(f"{where}: this is not valid YAML. Check its indentation and quotes.") from None
+
+
+def _by_key(value: Any) -> dict[str, Any]:
+    """A mapping without regard to the case of its keys, or to dashes and underscores in them."""
+    pairs = value.items() if isinstance(value, dict) else ()
+    return {re.sub(r"[-_\s]", "", str(key)).lower(): item for key, item in pairs}
+
+
+def _text(item: dict[str, Any], *keys: str) -> str:
+    for key in keys:
+        if isinstance(value := item.get(key), dict | list):
+            raise ValueError(f"Its {key} must be one value.")
+        if value is not None and str(value).strip():
+            return str(value).strip()
+    return ""
+
+
+def _words(value: Any, name: str, separator: str) -> list[str]:
+    words = value.split(separator) if isinstance(value, str) else value or []
+    if not isinstance(words, list) or any(isinstance(word, dict | list) for word in words):
+        raise ValueError(f"Its {name} must be a list of words.")
+    return [str(word).strip() for word in words if str(word or "").strip()]
+
+
+def _options(value: Any) -> list[str]:
+    """From a mapping, a list or lines, whether of `Name=value` or of `-o` arguments."""
+    if isinstance(value, dict):
+        spelled = {"True": "yes", "False": "no"}
+        return [f"{name}={spelled.get(text := _text(value, name), text)}" for name in value]
+    words = [
+        word
+        for line in _words(value, "extraOptions", "\n")
+        for word in (shlex.split(line) if line.startswith("-o") else [line])
+    ]
+    return [word.removeprefix("-o") for word in words if word != "-o"]
+
+
+def _entry(raw: Any, number: int) -> Entry:
+    item, label = _by_key(raw), f"entry {number}"
+    try:
+        label = _text(item, "alias", "label", "id", "host") or label
+        if not (login := _text(item, "host")):
+            raise ValueError("It has no host.")
+        user, host = split_login(login)
+        transport = _text(item, "transport").lower()
+        fields = {
+            "host": host,
+            "port": _text(item, "port") or None,
+            "user": _text(item, "user") or user,
+            "identity": _text(item, "identityfile", "keypath") or None,
+            "tags": _words(item.get("tags"), "tags", ","),
+            "description": _text(item, "description"),
+            "transport": _TRANSPORTS.get(transport, transport),
+            "options": _options(item.get("extraoptions")),
+        }
+        return Entry(label, fields, str(item["password"]) if _text(item, "password") else None)
+    except ValueError as error:
+        return Entry(label, {}, problem=str(error))
+
+
+def entries(path: Path, text: str) -> list[Entry]:
+    document = _by_key(_document(path, text))
+    if "profiles" in document and str(document.get("version", 1)) != "1":
+        raise InputError(f"{path} is not version 1 of the profiles format, the only one that Farhand reads.")
+    holders = [(document, "profiles")]
+    holders += [(_by_key(document.get(section.replace("-", ""))), key) for section, key in _LISTS]
+    lists = [holder[key] or [] for holder, key in holders if key in holder]
+    if not lists or not all(isinstance(each, list) for each in lists):
+        raise InputError(
+            f"{path} holds no list of servers. Farhand reads an ssh config, YAML with "
+            "remote-servers.servers or ssh-connections.connections, and JSON with profiles."
+        )
+    return [_entry(raw, number) for number, raw in enumerate((raw for each in lists for raw in each), 1)]

@@ -1,0 +1,78 @@
+"""What the last check of each server found, kept with its time."""
+
+from datetime import UTC, datetime
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel, Field
+
+from farhand import store
+from farhand.servers.server import Server
+
+
+class Facts(BaseModel, defer_build=True):
+    """A fact is None if the server would not tell it."""
+
+    checked_at: datetime
+    driver: Literal["python", "shell"]
+    hostname: str | None = None
+    os: str | None = None
+    kernel: str | None = None
+    architecture: str | None = None
+    cpu_model: str | None = None
+    cpu_count: int | None = None
+    memory_bytes: int | None = None
+    memory_available_bytes: int | None = None
+    disk_bytes: int | None = None
+    """Of the file system that holds `/`."""
+    disk_available_bytes: int | None = None
+    uptime_seconds: int | None = None
+    ripgrep: bool = False
+
+
+class Failure(BaseModel, defer_build=True):
+    checked_at: datetime
+    kind: str
+    message: str
+    fix: str | None = None
+
+
+class Status(BaseModel, defer_build=True):
+    facts: Facts | None = None
+    """From the last check that reached the server."""
+    failure: Failure | None = None
+    """Set if the latest check did not."""
+
+    @property
+    def state(self) -> Literal["unchecked", "reachable", "unreachable"]:
+        return "unreachable" if self.failure else "reachable" if self.facts else "unchecked"
+
+
+class Statuses(store.Stored):
+    file_name: ClassVar[str] = "facts.json"
+    servers: dict[str, tuple[str, Status]] = Field(default_factory=dict)
+    """By alias: the address that was checked, and what was found."""
+
+    def of(self, server: Server) -> Status:
+        """What was found at another address says nothing about this one."""
+        address, status = self.servers.get(server.alias, ("", None))
+        return status if status and address == server.destination.address else Status()
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def record(server: Server, found: Facts | Failure) -> Status:
+    with Statuses.editing() as state:
+        if isinstance(found, Facts):
+            status = Status(facts=found)
+        else:
+            status = Status(facts=state.of(server).facts, failure=found)
+        state.servers[server.alias] = (server.destination.address, status)
+    return status
+
+
+def drop(alias: str) -> None:
+    if alias in Statuses.load().servers:
+        with Statuses.editing() as state:
+            state.servers.pop(alias, None)

@@ -1,0 +1,135 @@
+"""The hosts in the user's ssh config. We find their names; ssh itself says what each one means."""
+
+import glob
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from farhand import store
+from farhand.errors import ConnectError
+from farhand.settings import Settings
+from farhand.ssh.destination import Destination, format_address, is_host_name, is_tailnet
+
+_LINE = re.compile(r"(?im)^[ \t]*(host|include)(?:[ \t]*=|[ \t])(.*)")
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |[^\s"'])+""")
+_AT_ONCE = 8
+
+_COPIED = {
+    "ProxyJump": None,
+    "ProxyCommand": None,
+    "HostKeyAlias": None,
+    "CertificateFile": None,
+    "IdentityAgent": None,
+    "IdentitiesOnly": "no",
+    "ForwardAgent": "no",
+}
+"""The options that decide whether a login works, each with the value that ssh prints when it is unset."""
+
+
+@dataclass(frozen=True)
+class ConfigHost:
+    name: str
+    resolved: Mapping[str, str] = field(default_factory=dict, repr=False)
+    problem: str | None = None
+    """ssh's complaint about the config, in which case nothing is resolved."""
+
+    @property
+    def hostname(self) -> str:
+        return self.resolved.get("hostname", self.name)
+
+    @property
+    def user(self) -> str | None:
+        return self.resolved.get("user")
+
+    @property
+    def port(self) -> int | None:
+        """None for 22."""
+        port = self.resolved.get("port", "22")
+        return None if port == "22" else int(port)
+
+    @property
+    def address(self) -> str:
+        return format_address(self.user, self.hostname, self.port) if self.resolved else ""
+
+    def public(self) -> dict[str, Any]:
+        """As JSON."""
+        shown = ("name", "hostname", "user", "port", "address", "problem")
+        return {name: getattr(self, name) for name in shown} | {"tailnet": is_tailnet(self.hostname)}
+
+    def fields(self) -> dict[str, Any]:
+        """The fields of a server that reaches this host without the config that names it."""
+        identity = self.resolved.get("identityfile")
+        return {
+            "host": self.hostname,
+            "port": self.port,
+            "user": self.user,
+            "identity": None if identity == "~/.ssh/id_rsa" else identity,  # the first of ssh's defaults
+            "options": [
+                f"{name}={value}"
+                for name, unset in _COPIED.items()
+                if (value := self.resolved.get(name.lower(), unset)) != unset
+            ],
+        }
+
+
+def config_path(settings: Settings) -> Path:
+    if settings.ssh_config_path:
+        return store.expand(settings.ssh_config_path)
+    if sys.platform == "win32":
+        return store.expand("~/.ssh/config")
+    import pwd
+
+    try:
+        return Path(pwd.getpwuid(os.getuid()).pw_dir, ".ssh/config")  # ssh ignores $HOME here
+    except KeyError:
+        return store.expand("~/.ssh/config")
+
+
+def _words(text: str) -> Iterator[str]:
+    for word in _WORD.findall(text):
+        if word.startswith("#"):
+            return
+        yield re.sub(r""""([^"]*)"|'([^']*)'|\\( )""", r"\1\2\3", word)
+
+
+def _names(path: str, seen: set[str]) -> Iterator[str]:
+    if (real := os.path.realpath(path)) in seen or not os.path.isfile(real):
+        return
+    seen.add(real)
+    try:
+        text = Path(real).read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return  # ssh says so itself, when it is asked to connect
+    for keyword, rest in _LINE.findall(text.replace("\0", "")):
+        for word in _words(rest):
+            if keyword.lower() == "include":
+                pattern = os.path.expanduser(os.path.expandvars(word))
+                for included in sorted(glob.glob(os.path.join(os.path.expanduser("~/.ssh"), pattern))):
+                    yield from _names(included, seen)
+            elif is_host_name(word):
+                yield word
+
+
+def host_names(settings: Settings) -> list[str]:
+    """The `Host` names that are not patterns, in order, following `Include`. No ssh is started."""
+    return list(dict.fromkeys(_names(str(config_path(settings)), set())))
+
+
+def hosts(settings: Settings, names: Sequence[str] | None = None) -> list[ConfigHost]:
+    """Those hosts, or the named ones, as ssh resolves them. It blocks for one short `ssh -G` each."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from farhand.ssh import openssh
+
+    def resolve(name: str) -> ConfigHost:
+        try:
+            return ConfigHost(name, openssh.resolve(Destination(name, name), settings))
+        except ConnectError as error:
+            return ConfigHost(name, problem=str(error))
+
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return list(pool.map(resolve, host_names(settings) if names is None else names))

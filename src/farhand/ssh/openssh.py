@@ -1,0 +1,66 @@
+"""The user's `ssh`, and what it makes of a destination once it has read its own configuration."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+
+from farhand.errors import ConnectError
+from farhand.settings import Settings
+from farhand.ssh import failures
+from farhand.ssh.destination import Destination
+
+Resolved = Mapping[str, str]
+"""ssh's options by lower-case name. A repeated one keeps its first value."""
+
+_ROUTE = ("user", "hostname", "port", "hostkeyalias", "proxyjump", "proxycommand")
+
+
+def client() -> str:
+    found = shutil.which("ssh")
+    if found is None:
+        raise failures.no_client()
+    return found
+
+
+def query(destination: Destination, settings: Settings) -> list[str]:
+    """The command line that prints a destination's options and connects to nothing."""
+    return [client(), "-G", *destination.arguments(settings.ssh_config_path), "--", destination.host]
+
+
+def answer(destination: Destination, code: int | None, output: bytes, errors: bytes) -> Resolved:
+    """What `query` printed, or its complaint as an error."""
+    if code:
+        detail = failures.last_words(errors.decode(errors="replace"))
+        raise ConnectError(f"ssh cannot use its configuration for {destination.name}: {detail}", "config")
+    pairs = (line.partition(" ") for line in reversed(os.fsdecode(output).splitlines()))
+    return {name: value for name, _, value in pairs}
+
+
+def resolve(destination: Destination, settings: Settings) -> Resolved:
+    """It blocks, usually for a few milliseconds."""
+    try:
+        done = subprocess.run(
+            query(destination, settings),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=settings.connect_timeout_ms / 1000,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise ConnectError(
+            f"ssh did not finish reading its configuration for {destination.name}. "
+            "Check its `Match exec` lines.",
+            "config",
+        ) from None
+    return answer(destination, done.returncode, done.stdout, done.stderr)
+
+
+def is_proxied(resolved: Resolved) -> bool:
+    return "proxyjump" in resolved or "proxycommand" in resolved
+
+
+def route(resolved: Resolved) -> str:
+    """A digest that changes with the account, the machine or the way to it."""
+    return hashlib.sha256(ascii([resolved.get(name) for name in _ROUTE]).encode()).hexdigest()
