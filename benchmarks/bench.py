@@ -59,7 +59,7 @@ class Bench:
 
 @contextmanager
 def bench(driver="python"):
-    """A throwaway user with one server, `box`. The relay has its own process, so it shares no lock with us."""
+    """A throwaway user with one server, `box`. The relay runs in a process of its own."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         isolate(stack.enter_context(pytest.MonkeyPatch.context()), folder)
