@@ -44,4 +44,7 @@ def files() -> dict[str, bytes]:
 
 
 def differ_only_in_the_browser(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> bool:
-    return all(path.startswith("client") for path in {*old, *new} if old.get(path) != new.get(path))
+    """The harness serves the page's files from disk, but only those that it found at boot."""
+    return old.keys() == new.keys() and all(
+        path.startswith("client") for path in new if old[path] != new[path]
+    )

@@ -50,7 +50,8 @@ class PythonSide {
     child.on("close", (code, signal) => {
       this.#end(this.#stderr.trim().split("\n").at(-1) || `it ended with ${signal ?? `code ${code}`}`);
     });
-    this.call("version", {}, {}).then(
+    this.version = this.call("version", {}, {});
+    this.version.then(
       (version) => this.#open(version),
       (error) => this.#open(`unknown (${error.message})`),
     );
@@ -148,7 +149,7 @@ let side;
 export async function call(method, params = {}, options = {}) {
   if (options.signal?.aborted) throw new BridgeError({ message: "cancelled", code: "FARHAND_CANCELLED" });
   if (!side || side.ended) side = new PythonSide();
-  return side.call(method, params, options);
+  return method === "version" ? side.version : side.call(method, params, options);
 }
 
 /** Tell the Python side something, if it is running. @param {string} method @param {object} [params] */
