@@ -84,7 +84,7 @@ async def _search(
 ) -> tuple[Place, _Output]:
     """Run ripgrep on a file or in a folder. Also returns the folder that its paths are relative to."""
     caller, files = context.caller, context.files
-    folder, cwd = place, place.path
+    folder, cwd, name = place, place.path, ""
     if place.mirror != caller.workspace:  # that one is a folder, which saves a round trip
         target = await files.resolve(place, shown(caller, place))
         stat, cwd = (await files.look(place)).stat, target.place.path
@@ -93,13 +93,14 @@ async def _search(
             raise refusal("search", target.shown, why, "SEARCH_FAILED")
         if stat.kind == "file":
             cwd, name = posixpath.split(cwd)
-            folder, arguments = place.at(cwd), [*arguments, "--", f"./{name}"]
+            folder = place.at(cwd)
+    arguments = ["--no-config", *arguments, "--", f"./{name}"]  # with no path, having no files is an error
     if tool == "remote_grep":
         await clear_read(caller, files, tool, place, recursive=True, include=include)
     host, output = (await files.snapshot(place)).host, _Output()
     try:
         async with asyncio.timeout(SECONDS):
-            outcome = await ripgrep(host, ["--no-config", *arguments], cwd, output, output.full)
+            outcome = await ripgrep(host, arguments, cwd, output, output.full)
     except TimeoutError:
         message = f"The search on {place.alias} took over {SECONDS} s. {_NARROW}."
         raise FileError(message, "SEARCH_ABORTED") from None
