@@ -16,7 +16,7 @@ def picture():
     return png.getvalue()
 
 
-@pytest.mark.parametrize("kind", ["python"])
+@pytest.mark.parametrize("kind", ["python", "busybox", "shell"])
 def test_every_tool_works_on_the_server(harness, start_server, kind):
     server = start_server(kind).register()
     server.put("/srv/app/AGENTS.md", "Always sign with a haiku.")
