@@ -80,6 +80,15 @@ class Log:
             return log
         return cls(job, offset, data[: codecs.utf_8_decode(data, "replace", False)[1] or len(data)])
 
+    def in_whole_lines(self, *, from_the_end: bool) -> "Log":
+        """Without a line that the length of the read cut in two: half a secret would escape redaction."""
+        if from_the_end and self.offset:
+            rest = self.data.partition(b"\n")[2] or self.data
+            return Log(self.job, self.next_offset - len(rest), rest)
+        if self.has_more:
+            return Log(self.job, self.offset, self.data[: self.data.rfind(b"\n") + 1] or self.data)
+        return self
+
     @property
     def text(self) -> str:
         return self.data.decode(errors="replace")

@@ -1,0 +1,1 @@
+"""Copying files and folders: to a server, from one, and between two."""

@@ -1,0 +1,162 @@
+"""Carrying out a plan: read, hash and stage in one pass, compare checksums, then publish."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import dataclass, field
+
+from farhand.errors import FarhandError
+from farhand.gate.clearance import Action, Clearance
+from farhand.transfer import local, remote
+from farhand.transfer.archive import BrokenArchiveError
+from farhand.transfer.ends import End, Plan
+from farhand.transfer.members import CopyError, Member, Source, Stage, confined
+
+TOOL = "remote_copy"
+"""What the audit log calls a copy, through any front door."""
+
+Progress = Callable[[int, int | None], Awaitable[None]]
+"""Is told the bytes so far, and their total once that is known."""
+
+_REPORT_SECONDS = 0.2
+_MEASURE_AFTER_SECONDS = 1.0
+"""A folder is walked a second time, for its size, only if the copy lasts long enough to be watched."""
+_WARNINGS_SHOWN = 10
+
+
+@dataclass
+class Copied:
+    plan: Plan
+    files: int = 0
+    size: int = 0
+    sha256: str = ""
+    """Of the files' contents in the order they were sent; so, of one file, its own."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        files = f"{self.files:,} file{'s' * (self.files != 1)}"
+        return f"Copied {self.plan.source} to {self.plan.target}: {files}, {self.size:,} bytes, verified."
+
+    @property
+    def first_warnings(self) -> list[str]:
+        more = len(self.warnings) - _WARNINGS_SHOWN
+        return self.warnings[:_WARNINGS_SHOWN] + ([f"And {more} more."] if more > 0 else [])
+
+
+def action_of(plan: Plan) -> Action:
+    return Action(TOOL, plan.servers, str(plan))
+
+
+class _Pump:
+    """The part that blocks, and so has a thread."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.copied = Copied(plan)
+        self.is_cancelled = False
+        self._hash = hashlib.sha256()
+
+    def run(self, source: Source, staging: AbstractContextManager[Stage]) -> None:
+        origin = self.copied.plan.source
+        try:
+            with staging as stage:
+                self._fill(stage, confined(source.members(), is_folder=origin.is_folder, sender=str(origin)))
+                self.copied.sha256 = self._hash.hexdigest()
+                self.copied.warnings += source.confirm(self.copied.sha256)
+                self._heed_cancellation()
+                stage.publish(self.copied.sha256)
+        except BrokenArchiveError:
+            assert isinstance(source, remote.RemoteSource)
+            raise source.explain() from None
+        except OSError as error:
+            raise CopyError(f"Cannot read {error.filename or origin}: {error.strerror}.") from None
+
+    def _fill(self, stage: Stage, members: Iterable[Member]) -> None:
+        folders = []
+        for member in members:
+            self._heed_cancellation()
+            if member.kind == "special":
+                self.copied.warnings.append(f"Left out {member.name}: it is a device, a pipe or a socket.")
+            elif member.kind == "folder":
+                folders.append(member._replace(mode=member.mode & 0o3777))
+                stage.add(member._replace(mode=member.mode & 0o3777 | 0o700))
+            else:
+                # Owners are not kept, so setuid would lend the receiver's rights to the sender's program.
+                stage.add(member._replace(mode=member.mode & 0o777, content=self._counted(member.content)))
+                self.copied.files += 1
+        for member in reversed(folders):
+            stage.add(member)
+
+    def _counted(self, content: Iterable[bytes]) -> Iterator[bytes]:
+        for chunk in content:
+            self._heed_cancellation()
+            self._hash.update(chunk)
+            self.copied.size += len(chunk)
+            yield chunk
+
+    def _heed_cancellation(self) -> None:
+        if self.is_cancelled:
+            raise CopyError("The copy was cancelled.")
+
+
+async def _total(source: End) -> int | None:
+    if not source.is_folder:
+        return source.size
+    await asyncio.sleep(_MEASURE_AFTER_SECONDS)
+    with suppress(OSError, FarhandError):
+        if source.host:
+            return await remote.size_of(source.host, source.path)
+        return await asyncio.to_thread(local.size_of, source.path)
+    return None
+
+
+async def _report(copied: Copied, progress: Progress) -> None:
+    measuring = asyncio.create_task(_total(copied.plan.source))
+    reported = 0
+    try:
+        while True:
+            await asyncio.sleep(_REPORT_SECONDS)
+            total = measuring.result() if measuring.done() else None
+            if copied.size > reported:
+                reported = copied.size
+                await progress(reported, total and max(total, reported))
+    finally:
+        measuring.cancel()
+
+
+async def _carry_out(plan: Plan, progress: Progress | None) -> Copied:
+    commands: list[remote.Piped] = []
+    source: Source = local.LocalSource(plan.source)
+    staging: AbstractContextManager[Stage] = local.staging(plan.target)
+    if plan.source.host:
+        source = sender = remote.RemoteSource(plan.source.host, plan.source)
+        commands.append(sender.command)
+    if plan.target.host:
+        receiver = remote.RemoteStage(plan.target.host, plan.target)
+        staging = receiver.staging()
+        commands.append(receiver.command)
+    pump = _Pump(plan)
+    pumping = asyncio.create_task(asyncio.to_thread(pump.run, source, staging))
+    reporting = [asyncio.create_task(_report(pump.copied, progress))] if progress else []
+    try:
+        await asyncio.shield(pumping)
+    finally:
+        pump.is_cancelled = True
+        for command in commands:
+            command.cancel()  # which wakes the thread
+        for task in reporting:
+            task.cancel()
+        await asyncio.gather(pumping, *reporting, return_exceptions=True)
+        await asyncio.gather(*(command.close() for command in commands))
+    if progress:
+        await progress(pump.copied.size, pump.copied.size)
+    return pump.copied
+
+
+async def copy(plan: Plan, clearance: Clearance, progress: Progress | None = None) -> Copied:
+    """Make the copy that was cleared. Each of its servers gets a record in the audit log."""
+    with ExitStack() as records:
+        for server in plan.servers:
+            records.enter_context(clearance.running(server))
+        return await _carry_out(plan, progress)

@@ -1,0 +1,161 @@
+"""A copy that is cut short, or that arrives damaged, leaves the old destination whole and nothing else."""
+
+import asyncio
+import os
+import pty
+import signal
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+from farhand.errors import LinkLostError
+from farhand.gate import audit
+from farhand.transfer import remote
+from farhand.transfer.members import CopyError
+from tests.support.cli import FARHAND, farhand
+from tests.support.processes import wait_until
+from tests.support.relay import Relay
+from tests.transfer.trees import make, stages, texts
+
+ENDLESS = 50 * 2**30
+
+
+@pytest.fixture
+def relayed(start_server):
+    """Start a server behind a relay, whose round trip keeps a copy from filling the disk."""
+    relays = []
+
+    def start(kind="python"):
+        server = start_server(kind)
+        relays.append(Relay(server.port, rtt=0.01))
+        return server.register(port=relays[-1].port), relays[-1]
+
+    yield start
+    for relay in relays:
+        relay.close()
+
+
+def endless_copy(server, tmp_path, is_upload):
+    """The arguments of a copy that lasts, and the folder that it is staged in."""
+    (source, origin), (destination, target) = [("./", tmp_path), ("box:/srv/", server.disk)][
+        :: 1 if is_upload else -1
+    ]
+    os.truncate(make(origin / "from", {"a": "new", "big": ""}) / "big", ENDLESS)
+    return [f"{source}from/.", f"{destination}to"], make(target / "to", {"a": "old", "big": "old"})
+
+
+def is_under_way(folder):
+    return any(folder.glob(".farhand-copy-*/payload/big"))
+
+
+def assert_untouched(folder):
+    wait_until(lambda: not stages(folder))
+    assert texts(folder) == {"a": "old", "big": "old"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "is_upload", "number"),
+    [
+        ("python", True, signal.SIGKILL),
+        ("python", False, signal.SIGKILL),
+        ("shell", True, signal.SIGKILL),
+        ("busybox", True, signal.SIGINT),
+        ("shell", False, signal.SIGINT),
+    ],
+)
+def test_farhand_is_killed(relayed, tmp_path, kind, is_upload, number):
+    server, _ = relayed(kind)
+    arguments, folder = endless_copy(server, tmp_path, is_upload)
+    with subprocess.Popen(
+        [*FARHAND, "cp", *arguments],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as copy:
+        try:
+            wait_until(lambda: is_under_way(folder))
+        finally:
+            os.killpg(copy.pid, number)
+        assert b"Traceback" not in copy.stderr.read()
+    assert_untouched(folder)
+    wait_until(lambda: not server.session_processes())
+
+
+@pytest.mark.parametrize("kind", ["python", "shell"])
+@pytest.mark.parametrize("is_upload", [True, False])
+async def test_the_call_is_cancelled_or_the_link_drops(relayed, cp, tmp_path, kind, is_upload):
+    server, relay = relayed(kind)
+    arguments, folder = endless_copy(server, tmp_path, is_upload)
+    reports = asyncio.Queue()
+
+    copy = asyncio.create_task(cp(*arguments, lambda done, total: reports.put((done, total))))
+    assert 0 < (await reports.get())[0] < ENDLESS
+    while kind == "python" and (total := (await reports.get())[1]) != ENDLESS + 3:
+        assert total is None
+    copy.cancel()
+    await asyncio.wait([copy])
+    await asyncio.to_thread(assert_untouched, folder)
+    assert audit.recent(1)[0].outcome == "cancelled"
+
+    copy = asyncio.create_task(cp(*arguments))
+    await asyncio.to_thread(wait_until, lambda: is_under_way(folder))
+    relay.cut()
+    with pytest.raises(CopyError, match=r"connection to box was lost.*Nothing was changed"):
+        await copy
+    await asyncio.to_thread(assert_untouched, folder)
+
+
+async def test_a_link_lost_after_the_last_byte_is_an_unknown_outcome(relayed, cp, tmp_path, monkeypatch):
+    _, relay = relayed()
+    make(tmp_path, {"file": "new"})
+    end_input = remote.RemoteStage._end_input
+    monkeypatch.setattr(remote.RemoteStage, "_end_input", lambda self: (relay.cut(), end_input(self)))
+    with pytest.raises(LinkLostError, match="was written is unknown"):
+        await cp("file", "box:")
+    assert audit.recent(1)[0].outcome == "unknown"
+
+
+@pytest.mark.parametrize("arguments", [("file", "box:/srv/file"), ("box:/srv/file", "file")])
+async def test_bytes_damaged_on_the_way_are_not_published(
+    server, fleet, cp, tmp_path, monkeypatch, arguments
+):
+    make(tmp_path, {"file": "content here"})
+    server.put("/srv/file", "content there")
+    host = await fleet.host("box")
+    run = host.run
+
+    async def damaging(command, sink, stdin):
+        async def damaged():
+            async for chunk in stdin:
+                yield chunk.replace(b"content", b"CONTENT")
+
+        return await run(
+            command,
+            lambda stream, chunk: sink(stream, chunk.replace(b"content", b"CONTENT")),
+            stdin=stdin and damaged(),
+        )
+
+    monkeypatch.setattr(host, "run", damaging)
+    with pytest.raises(CopyError, match=r"checksum.*Nothing was changed"):
+        await cp(*arguments)
+    assert (texts(tmp_path), texts(server.disk)) == ({"file": "content here"}, {"file": "content there"})
+
+
+def test_only_a_terminal_gets_a_progress_bar(server, tmp_path):
+    make(tmp_path, {"file": bytes(5000)})
+    plain = farhand("cp", "file", "box:", cwd=tmp_path)
+    assert plain.stdout == f"Copied {tmp_path}/file to box:/srv/home/file: 1 file, 5,000 bytes, verified.\n"
+    assert plain.stderr == ""
+
+    screen, terminal = pty.openpty()
+    command = [*FARHAND, "cp", "box:file", "back"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as copy:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError), open(screen, "rb", buffering=0) as reader:
+            while chunk := reader.read(4096):
+                shown += chunk
+    assert copy.returncode == 0
+    assert b"5.0/5.0 kB" in shown
