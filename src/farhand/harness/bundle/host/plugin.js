@@ -4,6 +4,7 @@ import { call } from "./bridge.js";
 import { workingDirectory } from "./conversation.js";
 import { completeRemoteFiles } from "./file-references.js";
 import { isRemote } from "./paths.js";
+import { serveThePage } from "./routes.js";
 import { publishTools } from "./tools.js";
 
 export const name = "farhand";
@@ -13,6 +14,7 @@ export const inject = ["tools"];
 export async function apply(ctx) {
   admitToolCalls(ctx);
   ctx.inject(["fileReferences"], completeRemoteFiles);
+  ctx.inject(["connection"], serveThePage);
   const published = await publishTools(ctx);
 
   ctx.on(

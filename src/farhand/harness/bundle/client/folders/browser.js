@@ -1,0 +1,121 @@
+// One server's folders: walk them or type a path, make a new one, and open one.
+import { h, React, ui } from "../harness.js";
+import { t } from "../language.js";
+import { box, button, Dialog, Field, iconButton, submitting } from "../parts.js";
+import { answered, problem } from "../problems.js";
+import { ask, useAction, useAnswer } from "../python.js";
+import { choice, moveFocus } from "./choices.js";
+
+/** @typedef {{path: string, parent: string | null, folders: {label: string, path: string}[], more: number}} Listing */
+
+/** @param {{alias: string, parent: string, onMade: (path: string) => void, onClose: () => void}} props */
+function NewFolder({ alias, parent, onMade, onClose }) {
+  const [name, setName] = React.useState("");
+  const { busy, failure, run } = useAction();
+  const make = () => run(() => ask("folders.make", { alias, parent, name }).then(onMade).then(onClose));
+  const footer = h(
+    React.Fragment,
+    null,
+    button(t("cancel"), onClose),
+    button(t("folders.create"), make, { variant: "primary", disabled: busy || !name.trim() }),
+  );
+  return h(
+    Dialog,
+    { title: t("folders.new"), description: `${alias}:${parent}`, size: "small", onClose, footer },
+    h(
+      "form",
+      { className: "fh-stack", onSubmit: submitting(make) },
+      h(Field, { label: t("folders.name"), value: name, onChange: setName, "data-modal-autofocus": "" }),
+      problem(failure),
+    ),
+  );
+}
+
+/** @param {{alias: string, onOpened: (mirror: string) => unknown, onClose: () => void}} props */
+export function Browser({ alias, onOpened, onClose }) {
+  const [wanted, setWanted] = React.useState("~");
+  const [typed, setTyped] = React.useState(/** @type {string | null} */ (null));
+  const [hidden, setHidden] = React.useState(false);
+  const [making, setMaking] = React.useState(false);
+  const list = React.useRef(/** @type {HTMLDivElement | null} */ (null));
+  /** @type {import("../python.js").Answer<Listing>} */
+  const listing = useAnswer("folders.list", { alias, path: wanted, hidden });
+  const opening = useAction();
+  const here = listing.data;
+  const path = typed ?? here?.path ?? wanted;
+
+  /** @param {string} to */
+  function go(to) {
+    setTyped(null);
+    setWanted(to);
+    listing.reload();
+    opening.forget();
+  }
+  /** The row that had the focus is about to go. @param {string} to */
+  function enter(to) {
+    list.current?.focus();
+    go(to);
+  }
+  const open = () => opening.run(() => ask("folders.open", { alias, path }).then(onOpened));
+
+  /** @param {Listing} listing */
+  const rows = ({ folders, more }) => [
+    ...folders.map(({ label, path }, index) =>
+      choice(label, ui.IconFolderCloseRegular, () => enter(path), { key: path, tabIndex: index ? -1 : 0 }),
+    ),
+    (more > 0 || !folders.length) &&
+      h(
+        "div",
+        { key: "", className: "fh-empty" },
+        more ? t("folders.more", { count: more }) : t("folders.none"),
+      ),
+  ];
+  const pathBar = h(
+    "form",
+    { className: "fh-row", onSubmit: submitting(() => go(path)) },
+    iconButton(t("folders.up"), ui.IconChevronUpOutlineRegular, () => enter(here?.parent ?? "~"), {
+      disabled: here?.parent === null,
+    }),
+    h(ui.Input, {
+      className: "fh-grow",
+      "aria-label": t("folders.path"),
+      spellCheck: false,
+      value: path,
+      onChange: (/** @type {any} */ event) => setTyped(event.target.value),
+    }),
+  );
+  return h(
+    React.Fragment,
+    null,
+    box(
+      "folders",
+      pathBar,
+      problem(opening.failure),
+      h(
+        "div",
+        {
+          ref: list,
+          className: "fh-choices",
+          role: "group",
+          "aria-label": t("folders.list"),
+          tabIndex: -1,
+          onKeyDown: moveFocus,
+        },
+        answered(listing, rows, t("folders.reading", { alias })),
+      ),
+    ),
+    h(
+      "footer",
+      null,
+      button(t("folders.new"), () => setMaking(true), {
+        icon: h(ui.IconPlusOutlineRegular, { size: 14 }),
+        disabled: !here,
+      }),
+      h(ui.Checkbox, { label: t("folders.hidden"), checked: hidden, onChange: setHidden }),
+      box("grow"),
+      button(t("cancel"), onClose),
+      button(t("folders.open"), open, { variant: "primary", disabled: opening.busy || (!here && !typed) }),
+    ),
+    making && here && h(NewFolder, { alias, parent: here.path, onMade: go, onClose: () => setMaking(false) }),
+  );
+}

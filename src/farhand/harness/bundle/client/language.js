@@ -1,0 +1,64 @@
+// Our words, in the language that the harness has chosen.
+import en from "./strings/en.json" with { type: "json" };
+import fr from "./strings/fr.json" with { type: "json" };
+import zh from "./strings/zh.json" with { type: "json" };
+
+/** @typedef {keyof typeof en} Phrase */
+
+/** @type {any} */
+let locale;
+
+/** @param {any} ctx */
+export function addLanguages(ctx) {
+  locale = ctx.locale;
+  ctx.effect(() => locale.register("farhand", { en, fr, zh }));
+  if (!locale.getLocale().locales.some((/** @type {{id: string}} */ { id }) => id === "fr")) {
+    ctx.effect(() => locale.addLanguage({ id: "fr", label: "Français", fallback: "en" }));
+  }
+}
+
+/** @returns {string} */
+export const language = () => locale.getLocale().active;
+
+/** @param {Phrase} phrase @param {Record<string, string | number>} [values] @returns {string} */
+export const t = (phrase, values) => locale.bind("farhand")(phrase, values);
+
+/** For a word that Python chose, which a newer Python may have added. @param {string} phrase */
+export const translated = (phrase) => (phrase in en ? t(/** @type {Phrase} */ (phrase)) : undefined);
+
+/** @type {[string, number][]} */
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
+
+/** @param {number} seconds @returns {[number, any]} The count of the largest unit that fits, and that unit. */
+function rounded(seconds) {
+  const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? ["second", 1];
+  return [Math.floor(seconds / size), unit];
+}
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  const [count, unit] = rounded(seconds);
+  return count.toLocaleString(language(), { style: "unit", unit, unitDisplay: "long" });
+}
+
+/** @param {string} time */
+export function ago(time) {
+  const [count, unit] = rounded((Date.now() - Date.parse(time)) / 1000);
+  return unit === "second" ? t("justNow") : new Intl.RelativeTimeFormat(language()).format(-count, unit);
+}
+
+/** @param {string} time */
+export const moment = (time) =>
+  new Date(time).toLocaleString(language(), { dateStyle: "medium", timeStyle: "medium" });
+
+/** @param {number} bytes */
+export function size(bytes) {
+  const power = Math.min(4, Math.max(2, Math.floor(Math.log2(bytes) / 10)));
+  const count = bytes / 1024 ** power;
+  const unit = ["megabyte", "gigabyte", "terabyte"][power - 2];
+  return count.toLocaleString(language(), { style: "unit", unit, maximumFractionDigits: count < 10 ? 1 : 0 });
+}

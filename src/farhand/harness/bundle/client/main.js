@@ -1,0 +1,43 @@
+// Where each of our screens goes in the harness's page.
+import { AuditPage } from "./audit.js";
+import { whileEnabled } from "./enabled.js";
+import { offerRemoteFolders } from "./folders/entrances.js";
+import { borrow, h, occupy, ui } from "./harness.js";
+import { JobsPage } from "./jobs.js";
+import { addLanguages, t } from "./language.js";
+import { offerMentions } from "./mentions.js";
+import { ServersPage } from "./servers/page.js";
+import { PluginSettings, SettingsPage } from "./settings.js";
+
+const JOBS_PANEL = "farhand-jobs";
+
+/** @param {string} name */
+function addStyles(name) {
+  const href = new URL(`styles/${name}.css`, import.meta.url).href;
+  const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href });
+  document.head.append(link);
+  return () => link.remove();
+}
+
+/** @param {any} ctx @param {(name: string) => any} require */
+export function start(ctx, require) {
+  borrow(require);
+  addLanguages(ctx);
+  for (const name of ["parts", "servers", "folders", "activity"]) ctx.effect(() => addStyles(name));
+
+  const name = "settings.section";
+  occupy(ctx, { name, id: "farhand-servers", order: 60, label: () => t("servers.title") }, ServersPage);
+  occupy(ctx, { name, id: "farhand-settings", order: 61, label: () => t("settings.title") }, SettingsPage);
+  occupy(ctx, { name, id: "farhand-audit", order: 62, label: () => t("audit.title") }, AuditPage);
+  occupy(ctx, { name: "plugins.bundle.config", key: "dsh-farhand" }, PluginSettings);
+
+  occupy(ctx, { name: "main", key: JOBS_PANEL }, JobsPage);
+  occupy(
+    ctx,
+    { name: "sidebar.panellist", id: JOBS_PANEL, order: 60, label: () => t("jobs.title") },
+    ({ size }) => h(ui.IconPlayOutlineRegular, { size }),
+  );
+
+  ctx.inject(["inputTriggers"], offerMentions);
+  whileEnabled(ctx, (scope) => void scope.inject(["workspaces", "uiWorkspace"], offerRemoteFolders));
+}

@@ -1,0 +1,38 @@
+// Servers and tags in the composer's @ menu.
+import { t } from "./language.js";
+import { ServerIcon } from "./parts.js";
+import { ask } from "./python.js";
+
+const SOURCE = "farhand";
+
+/** @typedef {{target: string, about: string, reference: string}} Mention */
+
+/** @param {any} ctx */
+export function offerMentions(ctx) {
+  const source = {
+    trigger: "@",
+    name: SOURCE,
+    showGroupTitle: false,
+    /** @param {unknown} _ @param {{query: string, quoted?: boolean, signal: AbortSignal}} typed */
+    async candidates(_, { query, quoted, signal }) {
+      /** @type {Mention[]} */
+      const found = quoted ? [] : await ask("mentions", { query }, signal);
+      return found.map(({ target, about, reference }) => ({
+        name: target,
+        description: about,
+        icon: ServerIcon,
+        section: t("servers.title"),
+        value: reference,
+      }));
+    },
+    /** @param {{candidate: {name: string, value: string}}} picked */
+    onPick: ({ candidate: { name, value } }) => ({
+      insert: { source: SOURCE, ref: value, label: name, clipboardText: value },
+    }),
+    codec: {
+      clipboardText: (/** @type {string} */ reference) => reference,
+      serialize: async (/** @type {string} */ reference) => reference,
+    },
+  };
+  ctx.effect(() => ctx.inputTriggers.registerSource(source));
+}

@@ -1,0 +1,111 @@
+// Settings → Servers.
+import { h, React, ui } from "../harness.js";
+import { language, t } from "../language.js";
+import { box, button, Dialog, heading, matches, ServerIcon, searchBox, smallButton } from "../parts.js";
+import { answered, problem } from "../problems.js";
+import { ask, useAction, useAnswer } from "../python.js";
+import { ServerCard } from "./card.js";
+import { ServerForm } from "./form.js";
+import { ImportDialog } from "./importing.js";
+
+const PAGE_SIZE = 50;
+const WHILE_CHECKING_MS = 500;
+
+/** @typedef {import("./card.js").Server} Server */
+
+/** @param {{onClose: () => void}} props */
+function Guide({ onClose }) {
+  const labels = { code: { copyLabel: t("copy"), copiedLabel: t("copied") } };
+  return h(
+    Dialog,
+    { title: t("servers.guide"), size: "large", onClose },
+    answered(useAnswer("guide", { language: language() }), (text) => h(ui.MarkdownText, { text, labels })),
+  );
+}
+
+/** @param {{alias: string, onRemoved: () => void, onClose: () => void}} props */
+function Removal({ alias, onRemoved, onClose }) {
+  const { busy, failure, run } = useAction();
+  const remove = () => run(() => ask("servers.remove", { alias }).then(onRemoved).then(onClose));
+  const footer = h(
+    React.Fragment,
+    null,
+    button(t("cancel"), onClose, { "data-modal-autofocus": "" }),
+    button(t("servers.remove"), remove, { className: "fh-danger", disabled: busy }),
+  );
+  const words = { title: t("servers.removeTitle", { alias }), description: t("servers.removeHint") };
+  return h(Dialog, { ...words, size: "small", onClose, footer }, problem(failure) ?? undefined);
+}
+
+/** @param {Server[] | undefined} servers */
+const whileChecking = (servers) => !!servers?.some(({ state }) => state === "checking") && WHILE_CHECKING_MS;
+
+export function ServersPage() {
+  /** @type {import("../python.js").Answer<Server[]>} */
+  const list = useAnswer("servers.list", {}, whileChecking);
+  const [search, setSearch] = React.useState("");
+  const [limit, setLimit] = React.useState(PAGE_SIZE);
+  const [dialog, setDialog] = React.useState(/** @type {import("../harness.js").Child} */ (null));
+  const [failure, setFailure] = React.useState(/** @type {import("../python.js").Failure | null} */ (null));
+  const onClose = () => setDialog(null);
+
+  /** @param {string[]} aliases */
+  function check(aliases) {
+    setFailure(null);
+    ask("servers.check", { aliases }).catch(setFailure).then(list.reload);
+  }
+  /** @param {string} [alias] */
+  function edit(alias) {
+    /** @param {string} saved */
+    function onSaved(saved) {
+      // A new server goes to the end of the list, which may be out of sight.
+      if (!alias) setSearch((list.data?.length ?? 0) < PAGE_SIZE ? "" : saved);
+      check([saved]);
+    }
+    setDialog(h(ServerForm, { alias, onClose, onSaved }));
+  }
+  /** @param {Server} server */
+  const card = (server) =>
+    h(ServerCard, {
+      key: server.alias,
+      server,
+      onCheck: () => check([server.alias]),
+      onEdit: () => edit(server.alias),
+      onRemove: () => setDialog(h(Removal, { alias: server.alias, onRemoved: list.reload, onClose })),
+    });
+
+  const all = list.data ?? [];
+  const found = all.filter((each) =>
+    matches(search, each.alias, each.address, each.description, ...each.tags),
+  );
+  function cards() {
+    if (!all.length) return box("empty", h(ServerIcon, { size: 28 }), t("servers.none"));
+    const checkAll = () => check(found.map(({ alias }) => alias));
+    return box(
+      "stack",
+      box(
+        "row",
+        searchBox(t("servers.search"), search, setSearch),
+        smallButton(t("servers.checkAll", { count: found.length }), checkAll, { disabled: !found.length }),
+      ),
+      found.length
+        ? h("ul", { className: "fh-cards" }, found.slice(0, limit).map(card))
+        : box("empty", t("noMatch")),
+      found.length > limit &&
+        button(t("showMore", { count: found.length - limit }), () => setLimit(limit + PAGE_SIZE)),
+    );
+  }
+  return box(
+    "root stack",
+    heading(
+      t("servers.title"),
+      t("servers.intro"),
+      smallButton(t("servers.guide"), () => setDialog(h(Guide, { onClose })), { variant: "ghost" }),
+      smallButton(t("import.open"), () => setDialog(h(ImportDialog, { onImported: list.reload, onClose }))),
+      smallButton(t("servers.add"), () => edit(), { variant: "primary" }),
+    ),
+    problem(failure),
+    answered(list, cards),
+    dialog,
+  );
+}

@@ -1,0 +1,108 @@
+// The settings of the gate and the desktop tools. A switch acts at once; what is typed waits for Save.
+import { noteEnabled } from "./enabled.js";
+import { h, React, ui } from "./harness.js";
+import { t } from "./language.js";
+import { box, button, Field, heading, settingRow, submitting } from "./parts.js";
+import { answered, problem } from "./problems.js";
+import { ask, useAction, useAnswer } from "./python.js";
+
+/**
+ * @typedef {"enabled" | "always_ask" | "desktop_enabled" | "real_input"} Switch
+ * @typedef {"read_only_allowlist" | "classifier_provider" | "classifier_model" | "max_image_dimension"
+ *   | "blocked_processes"} Text
+ * @typedef {object} Settings
+ * @property {Record<Switch, boolean> & Record<Text, string>} values
+ * @property {Partial<Record<Switch | Text, string>>} overridden The variable that decides it instead.
+ * @property {string[]} warnings
+ */
+
+/** @param {Settings} loaded */
+function useControls(loaded) {
+  const [{ values, overridden }, setSettings] = React.useState(loaded);
+  const [draft, setDraft] = React.useState(/** @type {Partial<Record<Text, string>>} */ ({}));
+  const { busy, failure, run, forget } = useAction();
+  React.useEffect(() => noteEnabled(values.enabled), [values.enabled]);
+
+  /** @param {object} changes */
+  const store = (changes) => ask("settings.change", { changes }).then(setSettings);
+  /** @param {Switch | Text} name */
+  const hint = (name) =>
+    overridden[name] ? t("settings.overridden", { variable: overridden[name] }) : t(`hint.${name}`);
+  const edits = Object.entries(draft).filter(([name, text]) => values[/** @type {Text} */ (name)] !== text);
+  return {
+    busy,
+    failure,
+    unsaved: edits.length > 0,
+    save: () => run(() => store(Object.fromEntries(edits)).then(() => setDraft({}))),
+    discard() {
+      setDraft({});
+      forget();
+    },
+    /** @param {Switch} name */
+    toggle(name) {
+      const label = t(`setting.${name}`);
+      const onChange = (/** @type {boolean} */ on) => run(() => store({ [name]: on }));
+      const control = h(ui.Switch, { label, checked: values[name], disabled: name in overridden, onChange });
+      return settingRow(label, hint(name), control);
+    },
+    /** @param {Text} name @param {object} [more] */
+    field: (name, more) =>
+      h(Field, {
+        label: t(`setting.${name}`),
+        hint: hint(name),
+        value: draft[name] ?? values[name],
+        disabled: name in overridden,
+        onChange: (text) => setDraft({ ...draft, [name]: text }),
+        ...more,
+      }),
+  };
+}
+
+/** @param {{settings: Settings}} props */
+function SettingsForm({ settings }) {
+  const { toggle, field, unsaved, busy, failure, save, discard } = useControls(settings);
+  const actions = box(
+    "row",
+    h("span", { className: "fh-unsaved fh-grow", role: "status" }, t("unsaved")),
+    button(t("discard"), discard),
+    button(t("save"), undefined, { type: "submit", variant: "primary", disabled: busy }),
+  );
+  return h(
+    "form",
+    { className: "fh-stack", onSubmit: submitting(save) },
+    ...settings.warnings.map((message) => problem({ kind: "unsafe", message })),
+    toggle("enabled"),
+    h("h3", { className: "fh-group" }, t("settings.gate")),
+    toggle("always_ask"),
+    field("read_only_allowlist", { lines: 3 }),
+    box("pair", field("classifier_provider"), field("classifier_model")),
+    h("h3", { className: "fh-group" }, t("settings.desktop")),
+    toggle("desktop_enabled"),
+    toggle("real_input"),
+    field("max_image_dimension", { inputMode: "numeric" }),
+    field("blocked_processes", { lines: 3 }),
+    (unsaved || failure) && box("stack save-bar", problem(failure), unsaved && actions),
+  );
+}
+
+export function SettingsPage() {
+  return box(
+    "root stack",
+    heading(t("settings.title"), t("settings.intro")),
+    answered(useAnswer("settings.read"), (settings) => h(SettingsForm, { settings })),
+  );
+}
+
+/** @param {{settings: Settings}} props */
+function EnabledSwitch({ settings }) {
+  const { toggle, failure } = useControls(settings);
+  return box("stack", toggle("enabled"), problem(failure));
+}
+
+/** What the Plugins page shows. */
+export function PluginSettings() {
+  return box(
+    "root stack",
+    answered(useAnswer("settings.read"), (settings) => h(EnabledSwitch, { settings })),
+  );
+}

@@ -1,0 +1,130 @@
+"""The form that adds or changes a server. A password comes in through it and never goes out."""
+
+import asyncio
+import getpass
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+
+from farhand.errors import ConnectError, InputError
+from farhand.harness.wire import Call, Method
+from farhand.servers import config, registry
+from farhand.servers.server import Server, alias_from
+from farhand.ssh import tailscale
+from farhand.ssh.destination import split_login
+from farhand.text import visible
+
+
+class Form(BaseModel, extra="forbid"):
+    """As a person types it."""
+
+    alias: str = ""
+    host: str = ""
+    user: str = ""
+    port: str = ""
+    sign_in: Literal["key", "password", "tailscale"] = "key"
+    identity: str = ""
+    password: str = ""
+    tags: str = ""
+    description: str = ""
+    trusted: bool = False
+
+    @classmethod
+    def of(cls, server: Server | None) -> Self:
+        if server is None:
+            return cls()
+        by_ssh: Literal["key", "password"] = "password" if registry.has_password(server) else "key"
+        return cls(
+            alias=server.alias,
+            host=server.host,
+            user=server.user or "",
+            port=str(server.port or ""),
+            sign_in="tailscale" if server.transport == "tailscale" else by_ssh,
+            identity=server.identity or "",
+            tags=", ".join(server.tags),
+            description=server.description,
+            trusted=server.trusted,
+        )
+
+    def fields(self) -> dict[str, Any]:
+        """Those of a `Server`."""
+        user, host = split_login(self.host)
+        return {
+            "alias": self.alias.strip(),
+            "host": host,
+            "user": user or self.user.strip() or None,
+            "port": self.port.strip() or None,
+            "identity": (self.identity.strip() or None) if self.sign_in == "key" else None,
+            "transport": "tailscale" if self.sign_in == "tailscale" else "ssh",
+            "tags": [tag for tag in self.tags.replace("，", ",").split(",") if tag.strip()],
+            "description": self.description.strip(),
+            "trusted": self.trusted,
+        }
+
+
+def _stored(alias: str | None) -> Server | None:
+    return None if alias is None else config.load().server(alias)
+
+
+async def read(_: Call, alias: str | None = None) -> dict[str, Any]:
+    return Form.of(_stored(alias)).model_dump()
+
+
+def _save(alias: str | None, edits: dict[str, Any]) -> str:
+    old = _stored(alias)
+    before = Form.of(old)
+    form = Form.model_validate(before.model_dump() | edits)
+    new = Server.checked(**form.fields())
+
+    password: str | None = None
+    if form.sign_in == "password":
+        kept = old and before.sign_in == "password" and old.destination.address == new.destination.address
+        if not (form.password or kept):
+            raise InputError(f"Type the password for {new.destination.address}. None is stored for it.")
+        password = form.password or None
+    elif form.sign_in != before.sign_in:
+        password = ""
+
+    if old is None:
+        registry.add(new, password)
+    else:
+        # Only what was edited, so that nothing which the form cannot show is lost.
+        changes = {name: value for name, value in form.fields().items() if value != before.fields()[name]}
+        registry.update(old.alias, password=password, **changes)
+    return new.alias
+
+
+async def save(_: Call, edits: dict[str, Any], alias: str | None = None) -> str:
+    """Change the server called `alias`, or add one. Returns its alias."""
+    return await asyncio.to_thread(_save, alias, edits)  # the keyring may wait for a person
+
+
+async def peers(_: Call) -> list[dict[str, Any]]:
+    """The tailnet's machines, online ones first, each with the form filled in for it."""
+    loaded = config.load()
+    try:
+        found = await asyncio.to_thread(tailscale.peers, loaded.settings)
+    except ConnectError as error:
+        if error.kind == "no-tailscale":
+            return []
+        raise
+    registered = {tailscale.find(found, server.host) for server in loaded.servers.values()}
+    return [
+        {
+            "name": visible(peer.name),
+            "online": peer.online,
+            "ssh": peer.tailscale_ssh,
+            "registered": peer in registered,
+            "values": {
+                "alias": alias_from(peer.name),
+                "host": peer.host,
+                "user": getpass.getuser(),
+                "port": "",
+                "sign_in": "tailscale" if peer.tailscale_ssh else "key",
+            },
+        }
+        for peer in sorted(found, key=lambda peer: not peer.online)
+    ]
+
+
+QUESTIONS: dict[str, Method] = {"servers.form": read, "servers.save": save, "servers.peers": peers}
