@@ -1,4 +1,4 @@
-"""Commands."""
+"""`farhand config`."""
 
 import typer
 

@@ -17,6 +17,7 @@ from farhand.ssh.destination import Destination, format_address, is_host_name, i
 _LINE = re.compile(r"(?im)^[ \t]*(host|include)(?:[ \t]*=|[ \t])(.*)")
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |[^\s"'])+""")
 _AT_ONCE = 8
+_RESOLVED_IN_OVERVIEW = 40
 
 _COPIED = {
     "ProxyJump": None,
@@ -133,3 +134,10 @@ def hosts(settings: Settings, names: Sequence[str] | None = None) -> list[Config
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         return list(pool.map(resolve, host_names(settings) if names is None else names))
+
+
+def overview(settings: Settings, names: Sequence[str]) -> list[ConfigHost]:
+    """For a listing, which must stay quick: of a long list, only the names."""
+    if not 0 < len(names) <= _RESOLVED_IN_OVERVIEW:
+        return [ConfigHost(name) for name in names]
+    return hosts(settings, names)

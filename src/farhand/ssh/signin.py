@@ -4,7 +4,6 @@ import hashlib
 import os
 import socket
 import stat
-import subprocess
 from pathlib import Path
 
 from farhand import store
@@ -42,9 +41,3 @@ def prepare(resolved: openssh.Resolved) -> Path:
         raise ConnectError(f"{path.parent} is not private to you. Remove it and try again.", "config")
     path.unlink(missing_ok=True)
     return path
-
-
-def close(path: Path) -> None:
-    """End the master, and every session that uses it."""
-    command = [openssh.client(), "-F", "none", "-S", str(path), "-O", "exit", "master"]
-    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)

@@ -1,7 +1,107 @@
-"""Model tools."""
+"""`remote_server_info`: which servers there are, and what was last found on each."""
 
+import asyncio
 from typing import Any
 
-from farhand.tools.tool import Tool
+from pydantic import Field
 
-TOOLS: tuple[Tool[Any], ...] = ()
+from farhand.gate.redaction import redact
+from farhand.host import facts
+from farhand.servers import config, describing
+from farhand.servers.server import Server
+from farhand.servers.status import Status, Statuses
+from farhand.ssh import discovery
+from farhand.text import visible
+from farhand.tools.tool import Arguments, Context, Result, Tool
+
+_AT_ONCE = 16
+_IN_FULL = 20
+"""More servers than this get one line each."""
+_PRIVATE = {"options", "identity"}
+"""A ProxyCommand can hold a token."""
+
+
+class RemoteServerInfo(Arguments):
+    server: str | None = Field(None, description="An alias, or tag:NAME. Leave it out for every server.")
+    refresh: bool = Field(False, description="Connect now for fresh facts, instead of giving stored ones.")
+
+
+async def _statuses(context: Context, servers: list[Server], *, refresh: bool) -> list[Status]:
+    if not refresh:
+        stored = Statuses.load()
+        return [stored.of(server) for server in servers]
+    turns = asyncio.Semaphore(_AT_ONCE)
+
+    async def probe(server: Server) -> Status:
+        async with turns:
+            return await facts.probe(context.fleet, server)
+
+    return await asyncio.gather(*map(probe, servers))
+
+
+def _in_full(server: Server, status: Status) -> str:
+    lines = [visible(f"{label}: {value}") for label, value in describing.rows(server, status).items()]
+    return "\n".join([*lines, *([status.failure.message] if status.failure else [])])
+
+
+def _in_brief(server: Server, status: Status) -> str:
+    tags = [f"tag:{tag}" for tag in server.tags]
+    parts = [server.destination.address, *tags, server.description, describing.reachability(status)]
+    return visible(f"{server.alias}: {', '.join(filter(None, parts))}")
+
+
+def _hosts_text(hosts: list[discovery.ConfigHost]) -> str:
+    lines = [visible(f"{host.name}: {host.address}" if host.address else host.name) for host in hosts]
+    heading = "In the ssh config but not registered, so only ssh_exec reaches them, with the name as `host`:"
+    return "\n".join([heading, *lines])
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_redacted(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+async def remote_server_info(context: Context, arguments: RemoteServerInfo) -> Result:
+    loaded = config.load()
+    servers, names = list(loaded.servers.values()), loaded.unregistered_hosts()
+    if arguments.server in names:
+        servers, names = [], [str(arguments.server)]
+    elif arguments.server:
+        servers, names = loaded.select(arguments.server), []
+    statuses = await _statuses(context, servers, refresh=arguments.refresh)
+    hosts = await asyncio.to_thread(discovery.overview, loaded.settings, names)
+
+    if len(servers) > _IN_FULL:
+        parts = ["\n".join(map(_in_brief, servers, statuses))]
+    else:
+        parts = list(map(_in_full, servers, statuses))
+    if not loaded.servers:
+        parts.append("No server is registered. A person can add one with `farhand server add`.")
+    if any(status.state == "unchecked" for status in statuses):
+        parts.append("For the facts of a server that was never checked, call again with refresh: true.")
+    if hosts:
+        parts.append(_hosts_text(hosts))
+    data = {
+        "servers": [
+            describing.as_json(server, status, without=_PRIVATE)
+            for server, status in zip(servers, statuses, strict=True)
+        ],
+        "ssh_config_hosts": [host.public() for host in hosts],
+    }
+    return Result(redact("\n\n".join(parts)), _redacted(data))
+
+
+TOOLS: tuple[Tool[Any], ...] = (
+    Tool(
+        name="remote_server_info",
+        description="List the registered servers and the hosts of the ssh config, or describe one server: "
+        "its address, tags, host name, OS, CPU, memory, disk and uptime, and when they were last checked.",
+        arguments=RemoteServerInfo,
+        handler=remote_server_info,
+        read_only=True,
+        destructive=False,
+    ),
+)
