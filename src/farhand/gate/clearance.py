@@ -136,14 +136,21 @@ async def require_person(
     )
 
 
-def servers_named(caller: Caller, tool: str, target: str, command: str) -> list[Server]:
-    """The servers that `ALIAS` or `tag:NAME` stands for. An unknown name is a refusal, and is recorded."""
+@contextmanager
+def refusing_unknown(caller: Caller, tool: str, name: str, command: str) -> Iterator[None]:
+    """Look a name up inside this block. One that no server has is a refusal, and is recorded."""
     try:
-        return config.load().select(target)
+        yield
     except UnknownServerError:
         verdict = Verdict("refuse", "unknown-server", "no server has that name")
-        _record_refusal(Clearance(caller, Action(tool, [target], command), verdict), "refused")
+        _record_refusal(Clearance(caller, Action(tool, [name], command), verdict), "refused")
         raise
+
+
+def servers_named(caller: Caller, tool: str, target: str, command: str) -> list[Server]:
+    """The servers that `ALIAS` or `tag:NAME` stands for."""
+    with refusing_unknown(caller, tool, target, command):
+        return config.load().select(target)
 
 
 async def clear_command(

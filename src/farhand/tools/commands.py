@@ -6,9 +6,10 @@ from pydantic import Field
 
 from farhand.errors import InputError
 from farhand.gate.caller import Caller
-from farhand.gate.clearance import Action, clear_command, require_person, servers_named
+from farhand.gate.clearance import Action, clear_command, refusing_unknown, require_person, servers_named
 from farhand.servers import config, defaults
 from farhand.servers.server import Server
+from farhand.ssh import discovery
 from farhand.ssh.destination import split_login
 from farhand.tools.running import run_each, run_one
 from farhand.tools.tool import Arguments, Context, Result, Tool
@@ -75,8 +76,6 @@ class SshExec(Arguments):
 
 def _by_host(login: str, port: int | None) -> tuple[Server, bool]:
     """The server that `[USER@]HOST` means, and whether a person has set that destination up."""
-    from farhand.ssh import discovery
-
     loaded = config.load()
     user, host = split_login(login)
     is_configured = user is None and host in discovery.host_names(loaded.settings)
@@ -108,7 +107,9 @@ async def ssh_exec(context: Context, arguments: SshExec) -> Result:
     if arguments.host:
         server, is_known = _by_host(arguments.host, arguments.port)
     else:
-        server, is_known = config.load().server(arguments.connection or _default_alias(context.caller)), True
+        alias = arguments.connection or _default_alias(context.caller)
+        with refusing_unknown(context.caller, "ssh_exec", alias, arguments.command):
+            server, is_known = config.load().server(alias), True
     if arguments.port is not None and arguments.port != server.port:
         is_known &= arguments.port == 22 and server.port is None
         server = server.model_copy(update={"port": arguments.port})
