@@ -55,13 +55,9 @@ export function AuditPage() {
     );
     return box(
       "stack",
-      searchBox(t("search"), search, setSearch),
+      box("row", searchBox(t("search"), search, setSearch), smallButton(t("refresh"), log.reload)),
       shown.length ? h("ul", { className: "fh-records" }, shown.map(row)) : box("empty", t("noMatch")),
     );
   }
-  return box(
-    "root stack",
-    heading(t("audit.title"), t("audit.intro"), smallButton(t("refresh"), log.reload)),
-    answered(log, records),
-  );
+  return box("root stack", heading(t("audit.title"), t("audit.intro")), answered(log, records));
 }

@@ -73,6 +73,11 @@ export function JobsPage() {
       : box("empty", h(ui.IconPlayOutlineRegular, { size: 28 }), t("jobs.none"));
   return box(
     "root panel",
-    box("stack", heading(t("jobs.title"), t("jobs.intro"), forget), problem(failure), answered(jobs, cards)),
+    box(
+      "stack",
+      box("row", heading(t("jobs.title"), t("jobs.intro")), forget),
+      problem(failure),
+      answered(jobs, cards),
+    ),
   );
 }

@@ -29,14 +29,8 @@ export const tag = (text, tone = "neutral") => h(ui.Tag, { key: text, tone }, te
 export const waiting = (text = t("loading")) =>
   h("div", { className: "fh-empty fh-waiting", role: "status" }, h(ui.StateDot, { state: "ongoing" }), text);
 
-/** @param {string} title @param {string} intro @param {Child[]} actions */
-export const heading = (title, intro, ...actions) =>
-  h(
-    "header",
-    { className: "fh-heading" },
-    box("row", h("h2", { className: "fh-grow" }, title), ...actions),
-    h("p", null, intro),
-  );
+/** @param {string} title @param {string} intro */
+export const heading = (title, intro) => box("heading grow", h("h2", null, title), h("p", null, intro));
 
 /** @param {string} label @param {string} value @param {(value: string) => void} onChange */
 export const searchBox = (label, value, onChange) =>

@@ -97,12 +97,19 @@ export function ServersPage() {
   }
   return box(
     "root stack",
-    heading(
-      t("servers.title"),
-      t("servers.intro"),
-      smallButton(t("servers.guide"), () => setDialog(h(Guide, { onClose })), { variant: "ghost" }),
-      smallButton(t("import.open"), () => setDialog(h(ImportDialog, { onImported: list.reload, onClose }))),
-      smallButton(t("servers.add"), () => edit(), { variant: "primary" }),
+    heading(t("servers.title"), t("servers.intro")),
+    box(
+      "row",
+      button(t("servers.add"), () => edit(), {
+        variant: "primary",
+        icon: h(ui.IconPlusOutlineRegular, { size: 14 }),
+      }),
+      button(t("import.open"), () => setDialog(h(ImportDialog, { onImported: list.reload, onClose }))),
+      box("grow"),
+      smallButton(t("servers.guide"), () => setDialog(h(Guide, { onClose })), {
+        variant: "ghost",
+        icon: h(ui.IconQuestionOutlineRegular, { size: 14 }),
+      }),
     ),
     problem(failure),
     answered(list, cards),
