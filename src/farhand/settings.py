@@ -7,12 +7,19 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 
+def _from_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise ValueError("This starts like JSON but is not. Check its brackets and double quotes.") from None
+
+
 def _list_from_text(value: Any) -> Any:
     """A variable or a command line gives a list as JSON or separated by commas."""
     if not isinstance(value, str):
         return value
     if value.lstrip().startswith("["):
-        return json.loads(value)
+        return _from_json(value)
     return [item.strip() for item in value.split(",") if item.strip()]
 
 
@@ -21,7 +28,7 @@ def _classifier_from_text(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if value.lstrip().startswith("{"):
-        return json.loads(value)
+        return _from_json(value)
     provider, _, model = value.strip().partition("/")
     if not (provider and model):
         raise ValueError("The classifier needs a provider and a model: write it as PROVIDER/MODEL.")

@@ -146,7 +146,7 @@ def examine(alias: str | None) -> Iterator[Check]:
     except FarhandError as error:
         yield _failed("settings", error)
         return
-    yield Check("settings", "ok", f"{store.home() / config.FILE_NAME} (servers: {len(loaded.servers)})")
+    yield Check("settings", "ok", f"{config.path()} (servers: {len(loaded.servers)})")
     yield from (Check("settings", "warning", warning) for warning in loaded.settings.warnings)
     yield from _profiles()
     yield from _tailscale(loaded.settings)

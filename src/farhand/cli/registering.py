@@ -9,6 +9,7 @@ import typer
 
 from farhand.cli.aliases import Alias
 from farhand.cli.output import AsJson, print_json, print_table
+from farhand.cli.remarks import note, warn
 from farhand.errors import InputError
 from farhand.text import visible
 
@@ -42,10 +43,6 @@ _TAILSCALE = "Connect with `tailscale ssh`."
 _TRUSTED = "Run the model's commands without asking, except high-risk ones."
 
 
-def note(text: str) -> None:
-    print(visible(text), file=sys.stderr)
-
-
 def _typed_password(alias: str) -> str:
     from getpass import getpass
 
@@ -63,7 +60,7 @@ def _key_path(identity: str | None) -> str | None:
     if not identity:
         return identity
     if not os.path.isfile(os.path.expanduser(identity)):
-        note(f"Warning: there is no key file {identity}.")
+        warn(f"there is no key file {identity}.")
     return identity if identity.startswith("~") else os.path.abspath(identity)
 
 
@@ -76,9 +73,8 @@ def _note_password_place(alias: str) -> None:
     from farhand.ssh.passwords import Passwords
 
     if Passwords.load().servers[alias].account is None:
-        note(
-            f"No keyring is available, so the password is in {store.home() / Passwords.file_name} (mode 0600)."
-        )
+        file = store.home() / Passwords.file_name
+        note(f"No keyring is available, so the password is in {file}, which only you can read.")
 
 
 def _workspaces(alias: str) -> dict[str, str]:

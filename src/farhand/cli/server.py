@@ -8,6 +8,7 @@ from farhand.cli import registering
 from farhand.cli.aliases import Alias
 from farhand.cli.connecting import with_fleet
 from farhand.cli.output import AsJson, print_json, print_table
+from farhand.cli.remarks import warn
 from farhand.errors import ConnectError
 from farhand.text import visible
 
@@ -28,8 +29,7 @@ def list_servers(as_json: AsJson = False) -> None:
     from farhand.ssh.passwords import Passwords
 
     loaded, statuses = config.load(), Statuses.load()
-    for warning in loaded.settings.warnings:
-        registering.note(f"Warning: {warning}")
+    warn(*loaded.settings.warnings)
     if as_json:
         passwords = Passwords.load()
         print_json(
@@ -58,7 +58,7 @@ def list_servers(as_json: AsJson = False) -> None:
     nothing = "No servers yet. Add one with `farhand server add ALIAS [USER@]HOST`."
     print_table(("Alias", "Address", "Tags", "Status", "Description"), rows, if_empty=nothing)
     if problem := next((host.problem for host in hosts if host.problem), None):
-        registering.note(f"Warning: {problem}")
+        warn(problem)
 
 
 @commands.command()
@@ -139,8 +139,7 @@ def connect(
         was_open = connecting.sign_out(destination, loaded.settings)
         print(f"Closed the connection to {alias}." if was_open else f"You were not signed in to {alias}.")
         return
-    for warning in loaded.settings.warnings:
-        registering.note(f"Warning: {warning}")
+    warn(*loaded.settings.warnings)
     is_new = connecting.sign_in(destination, loaded.settings)
     print(
         f"{'Signed' if is_new else 'Already signed'} in to {alias}. The connection stays open until it has "

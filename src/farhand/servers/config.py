@@ -71,13 +71,17 @@ class Config:
         raise UnknownServerError(f"No server has the tag {tag!r} (tags in use: {_some(tags)}).")
 
 
-def _read(path: Path) -> bytes:
-    return store.read(path) or f"version = {parsing.VERSION}\n".encode()
+def path() -> Path:
+    return store.home() / FILE_NAME
+
+
+def _read(file: Path) -> bytes:
+    return store.read(file) or f"version = {parsing.VERSION}\n".encode()
 
 
 @lru_cache(maxsize=1)
-def _in_force(path: Path, content: bytes, _variables: tuple[str | None, ...]) -> Config:
-    settings, servers = parsing.parse(path, store.decode(path, content))
+def _in_force(file: Path, content: bytes, _variables: tuple[str | None, ...]) -> Config:
+    settings, servers = parsing.parse(file, store.decode(file, content))
     changes = {}
     for name, variable in overrides().items():
         try:
@@ -90,8 +94,14 @@ def _in_force(path: Path, content: bytes, _variables: tuple[str | None, ...]) ->
 
 def load() -> Config:
     """The configuration as it is on disk and in the environment now. It is parsed only after a change."""
-    path = store.home() / FILE_NAME
-    return _in_force(path, _read(path), tuple(map(os.environ.get, VARIABLES)))
+    file = path()
+    return _in_force(file, _read(file), tuple(map(os.environ.get, VARIABLES)))
+
+
+def sources() -> dict[str, str]:
+    """Where each setting's value comes from: a variable's name, `config.toml` or `default`."""
+    written = load().settings.model_fields_set
+    return {name: FILE_NAME if name in written else "default" for name in Settings.model_fields} | overrides()
 
 
 @contextmanager
@@ -102,28 +112,28 @@ def editing() -> Iterator["TOMLDocument"]:
 
     from farhand.servers.lines import keep_headings
 
-    with store.locked(FILE_NAME) as path:
-        content = _read(path)
-        old = store.decode(path, content).replace("\r\n", "\n")
-        parsing.values_of(path, old)
+    with store.locked(FILE_NAME) as file:
+        content = _read(file)
+        old = store.decode(file, content).replace("\r\n", "\n")
+        parsing.values_of(file, old)
         try:
             document = tomlkit.parse(old)
             yield document
             new = keep_headings(old, tomlkit.dumps(document))
-            parsing.parse(path, new)
+            parsing.parse(file, new)
             no_servers: dict[str, Any] = {"servers": {}}  # tomlkit writes no line for it
-            faithful = no_servers | parsing.values_of(path, new) == no_servers | document.unwrap()
+            faithful = no_servers | parsing.values_of(file, new) == no_servers | document.unwrap()
         except (ConfigError, TOMLKitError) as error:
-            parsing.parse(path, old)  # a fault that was there before is reported by the line it is on now
+            parsing.parse(file, old)  # a fault that was there before is reported by the line it is on now
             if isinstance(error, ConfigError):
                 raise
             faithful = False
         if not faithful:
-            raise ConfigError(f"{path} is laid out in a way that Farhand cannot change. Edit it by hand.")
-        store.write_atomically(path, (new.replace("\n", "\r\n") if b"\r\n" in content else new).encode())
+            raise ConfigError(f"{file} is laid out in a way that Farhand cannot change. Edit it by hand.")
+        store.write_atomically(file, (new.replace("\n", "\r\n") if b"\r\n" in content else new).encode())
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     if name not in Settings.model_fields:
         hint = parsing.suggestion(name, list(Settings.model_fields))
         raise InputError(f"There is no setting called {name!r}.{hint}")
@@ -134,17 +144,24 @@ def set_setting(name: str, value: Any) -> None:
     if value is None:
         unset_setting(name)
         return
-    _check_name(name)
+    check_name(name)
     try:
         checked = Settings.model_validate({name: value}).model_dump(mode="json")[name]
     except ValidationError as error:
         raise InputError(describe_problem(error)) from None
     with editing() as document:
-        document[name] = checked
+        if isinstance(checked, dict) and name not in document:
+            import tomlkit
+
+            # Under a table's heading, the next setting that a person adds would belong to that table.
+            document[name] = tomlkit.inline_table()
+            document[name].update(checked)  # type: ignore[union-attr]
+        else:
+            document[name] = checked
 
 
 def unset_setting(name: str) -> None:
     """Return a setting to its default."""
-    _check_name(name)
+    check_name(name)
     with editing() as document:
         document.pop(name, None)

@@ -106,11 +106,13 @@ def _argv(
 
 def _sharing(resolved: Resolved, *, shared: bool) -> tuple[dict[str, str], bool]:
     """Use an open master, ours before the user's, but never become one: it would outlive us."""
-    if os.name == "nt" or not shared:
-        return {"ControlMaster": "no", "ControlPath": "none"}, False
-    if signin.is_open(socket := signin.socket_path(resolved)):
-        return {"ControlMaster": "no", "ControlPath": str(socket)}, True
-    return {"ControlMaster": "no"}, os.path.exists(resolved.get("controlpath", ""))
+    if shared and os.name != "nt":
+        if signin.is_open(socket := signin.socket_path(resolved)):
+            return {"ControlMaster": "no", "ControlPath": str(socket)}, True
+        if os.path.exists(resolved.get("controlpath", "")):
+            return {"ControlMaster": "no"}, True
+    # Even with nothing there, ssh gives up on a ControlPath that is too long for a socket.
+    return {"ControlMaster": "no", "ControlPath": "none"}, False
 
 
 async def unattended(
