@@ -13,7 +13,7 @@ def _require_x11() -> None:
     if os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland":
         raise DesktopError(
             "Desktop control does not work under Wayland. Sign in to an X11 (Xorg) session. To use a "
-            "separate X server, start Farhand with its DISPLAY and without WAYLAND_DISPLAY and XDG_SESSION_TYPE."
+            "separate X server, set DISPLAY to it, and unset WAYLAND_DISPLAY and XDG_SESSION_TYPE."
         )
     if not os.environ.get("DISPLAY"):
         raise DesktopError(

@@ -222,7 +222,7 @@ TOOLS: tuple[Tool[Any], ...] = (
     ),
     _tool(
         name="computer_windows",
-        description="List the windows on screen, topmost first: title, process, and box in screenshot pixels.",
+        description="List the windows on screen, topmost first: title, process, box in screenshot pixels.",
         arguments=Arguments,
         handler=_windows,
         read_only=True,

@@ -34,6 +34,7 @@ class Connection:
                 raise DesktopError(f"Desktop control needs the {name} extension, which this X server lacks.")
         self.res, self.xinput, self.xkb, self.xtest = (raw(each.key) for each in (res, xinput, xkb, xtest))
         self.xinput.XIQueryVersion(2, 2).reply()
+        self.xkb.UseExtension(1, 0).reply()
 
     def _has(self, extension: str) -> bool:
         return bool(self.core.QueryExtension(len(extension), extension).reply().present)

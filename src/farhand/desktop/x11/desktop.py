@@ -1,7 +1,7 @@
 """An X11 display as a `Desktop`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from xcffib import xproto
 
@@ -41,11 +41,11 @@ class X11Desktop:
 
     @contextmanager
     def hands(self, *, virtual: bool) -> Iterator[Hands]:
-        if virtual:
-            with connected() as own:
-                yield VirtualHands(self._x, own)
-        else:
-            yield RealHands(self._x, self._x)
+        with ExitStack() as at_the_end:
+            if virtual:
+                yield VirtualHands(self._x, at_the_end.enter_context(connected()), at_the_end)
+            else:
+                yield RealHands(self._x, self._x, at_the_end)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """XTEST input: through the person's pointer and keyboard, or through the agent's own."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 
 from xcffib import xinput, xproto
@@ -20,14 +20,15 @@ _ANY_MODIFIERS = [xinput.ModifierMask.Any]
 
 
 class RealHands:
-    def __init__(self, person: Connection, own: Connection) -> None:
+    def __init__(self, person: Connection, own: Connection, at_the_end: ExitStack) -> None:
+        self._at_the_end = at_the_end
         self._person = person
         self._own = own
         self._point = Point(0, 0)
 
     @cached_property
     def _keyboard(self) -> Keyboard:
-        return Keyboard(self._person, self._own, self._catch_up)
+        return self._at_the_end.enter_context(closing(Keyboard(self._person, self._own, self._catch_up)))
 
     def _catch_up(self) -> None:
         if (target := self.key_target(self._point)) and not windows.catch_up(self._person, target.id):
