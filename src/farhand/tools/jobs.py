@@ -124,8 +124,8 @@ TOOLS: tuple[Tool[Any], ...] = (
         description="Long work on a server (a build, a training run, a service), detached: it goes on after "
         "this conversation or the connection ends. start returns an id at once, and may wait for a person's "
         "approval. A job is running, finished (with an exit code), gone (it ended without one) or unknown "
-        "(its server cannot be reached, so do not start it again). stop ends all its processes. forget deletes "
-        "ended jobs and their logs.",
+        "(its server cannot be reached, so do not start it again). stop ends all its processes. forget "
+        "deletes ended jobs and their logs.",
         arguments=RemoteJob,
         handler=remote_job,
     ),

@@ -118,7 +118,7 @@ class RemoteSource:
             raise CopyError(f"{error} Nothing was changed.") from None
         if code != 0 or len(said) < 2:
             raise CopyError(f"Cannot read {self._end}: {_complaint(said)}.")
-        *said, tar_code, sha256 = said
+        said, (tar_code, sha256) = said[:-2], sorted(said[-2:], key=len)
         # A log that grows is copied up to where it stood. GNU tar alone calls that a failure.
         problems = [line for line in said if not line.endswith((_CHANGED, ": socket ignored"))]
         if tar_code != "0" and (problems or not said or tar_code != "1"):

@@ -29,11 +29,12 @@ checksummed() {
     { tee /dev/stderr 2>&3 | { tar -xOf - "$@" 2>/dev/null; cat >/dev/null; } | $sha256 >&4; } 3>&1
 }
 
-# send FOLDER NAME writes an archive. Standard error ends with tar's exit code and the checksum.
+# send FOLDER NAME writes an archive. Standard error ends with two lines, in either order: tar's
+# exit code and the checksum. They are held back so that none of tar's own complaints can follow.
 send() {
     enter "$1"
-    # Descriptor 5 holds the stream open, and so the checksum back, until the code is written.
-    { tar -cf - "$2"; echo "$?" >&2; } 5>&1 | checksummed 4>&2 | cat
+    { outcome=$({ { tar -cf - "$2"; echo "$?" >&4; } | checksummed | cat >&5; } 4>&1); } 5>&1
+    printf '%s\n' "$outcome" >&2
 }
 
 measure() {
