@@ -3,22 +3,13 @@
 import argparse
 
 from benchmarks import calls, copying, startup, steps
-from benchmarks.bench import DRIVERS, bench, row
-
-
-def copies():
-    for driver, limit in zip(DRIVERS, (1.25, 2), strict=True):
-        with bench(driver) as place:
-            for work, (ours, tar) in copying.measure(place.server, place.link).items():
-                row(work, driver, ours / tar, limit, "x", f"{ours:.2f} s against {tar:.2f} s")
-
 
 GROUPS = {
     "steps": steps.remote_steps,
     "command": calls.command,
     "first-call": calls.first_call,
     "big-folders": calls.big_folders,
-    "copies": copies,
+    "copies": copying.copies,
     "many-servers": calls.many_servers,
     "startup": startup.startup,
     "overhead": steps.plugin_overhead,
