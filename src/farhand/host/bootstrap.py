@@ -47,7 +47,8 @@ def _agent_line() -> bytes:
 
 
 def _greeting(marker: str, driver: str) -> bytes:
-    script = f"marker={marker} driver={driver} loader={shlex.quote(_LOADER)}\n{source_of('bootstrap.sh')}"
+    script = f"fh_marker={marker} fh_driver={driver} fh_loader={shlex.quote(_LOADER)}\n"
+    script += source_of("bootstrap.sh")
     line = script.replace("\\", "\\\\").replace("\n", "\\n")
     return line.encode() + b"\n" + (_agent_line() if driver == "auto" else b"")
 

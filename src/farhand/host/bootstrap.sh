@@ -1,10 +1,11 @@
 # The first thing a server runs: adopt the user's login environment, choose a driver, become it.
-# The caller sets $marker, $loader (Python source) and $driver ("auto" or "shell").
+# The caller sets $fh_marker, $fh_loader (Python source) and $fh_driver ("auto" or "shell").
+# The prefix keeps these apart from whatever the login exports.
 
 find_python() {
-  [ "$driver" = auto ] && python=$(command -v python3) &&
-    "$python" -ISc 'import sys, zlib, select; sys.exit(sys.version_info < (3, 8))' ||
-    python=
+  [ "$fh_driver" = auto ] && fh_python=$(command -v python3) &&
+    "$fh_python" -ISc 'import sys, zlib, select; sys.exit(sys.version_info < (3, 8))' ||
+    fh_python=
 } </dev/null >/dev/null 2>&1
 
 # Only an interactive login shell reads past the guard in .bashrc, where conda and nvm extend PATH.
@@ -12,25 +13,25 @@ find_python() {
 login_environment() {
   case $SHELL in *csh) flags=-i ;; *) flags='-i -l' ;; esac
   {
-    "$SHELL" $flags -c "exec /bin/sh -c 'echo; echo $marker; export -p; echo $marker.'" &
+    "$SHELL" $flags -c "exec /bin/sh -c 'echo; echo $fh_marker; export -p; echo $fh_marker.'" &
     shell=$!
     (trap 'kill $!; exit' TERM; sleep 5 & wait $!; kill -9 "$shell") >/dev/null &
     wait "$shell"
     kill $!
-    printf '\n%s.\n' "$marker"
-  } </dev/null 2>/dev/null | sed -n -e "/^$marker\\.\$/q" -e "/^$marker\$/,\$ { /^$marker\$/!p; }"
+    printf '\n%s.\n' "$fh_marker"
+  } </dev/null 2>/dev/null | sed -n -e "/^$fh_marker\\.\$/q" -e "/^$fh_marker\$/,\$ { /^$fh_marker\$/!p; }"
 }
 
 find_python
-start=$PWD
+fh_start=$PWD
 command eval "$(login_environment)" 2>/dev/null
 unset PS1 PS2 PROMPT_COMMAND OLDPWD
-cd "$HOME" 2>/dev/null || cd "$start"
-[ -n "$python" ] || find_python
+cd "$HOME" 2>/dev/null || cd "$fh_start"
+[ -n "$fh_python" ] || find_python
 
-printf '%s\n%s\n%s\n' "$marker" "$PWD" "$python"
-[ -n "$python" ] && exec "$python" -ISB -X utf8 -c "$loader"
+printf '%s\n%s\n%s\n' "$fh_marker" "$PWD" "$fh_python"
+[ -n "$fh_python" ] && exec "$fh_python" -ISB -X utf8 -c "$fh_loader"
 
 # A lane signals its helpers as a group, so it must lead one. sshd sees to that; not every server does.
-kill -0 -$$ 2>/dev/null && leader= || leader=$(command -v setsid)
-exec $leader sh -c 'while IFS= read -r request; do eval "$request"; done' farhand
+kill -0 -$$ 2>/dev/null && fh_leader= || fh_leader=$(command -v setsid)
+exec $fh_leader sh -c 'while IFS= read -r fh_request; do eval "$fh_request"; done' farhand

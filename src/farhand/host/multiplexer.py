@@ -2,20 +2,20 @@
 
 import asyncio
 import errno
-import itertools
 import json
 from collections.abc import AsyncIterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from farhand.errors import LinkLostError
+from farhand.host import liveness
 from farhand.host.agent import frames
 from farhand.host.protocol import Sink, link_lost
 from farhand.ssh import failures
 from farhand.ssh.channel import Channel
+from farhand.text import visible
 
-PING_SECONDS = 5.0
-_MISSED_PINGS = 4
+_ERRNOS = {name: number for number, name in errno.errorcode.items()}
 
 
 class Call:
@@ -79,7 +79,8 @@ class Call:
                 reply = json.loads(payload)
                 if kind == frames.RESULT:
                     return reply
-                raise OSError(getattr(errno, reply[0], errno.EIO), reply[1])
+                name, complaint = reply
+                raise OSError(_ERRNOS.get(name, errno.EIO), visible(str(complaint)))
             if sink:
                 await sink("stdout" if kind == frames.STDOUT else "stderr", payload)
             self._unread -= len(payload)
@@ -93,16 +94,14 @@ class Multiplexer:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._calls: dict[int, Call] = {}
-        self._numbers = itertools.count(1)
-        self._missed_pings = 0
-        self._pinging = asyncio.create_task(self._ping())
+        self._last_number = 0
+        self._watchdog = liveness.Watchdog(
+            lambda: self.send(frames.PING, 0), lambda: self.abort(liveness.SILENT, silent=True)
+        )
         self._reading = asyncio.create_task(self._read())
         self.lost: str | None = None
         """Why the link ended."""
-
-    @property
-    def went_silent(self) -> bool:
-        return self._missed_pings >= _MISSED_PINGS
+        self.went_silent = False
 
     @contextmanager
     def call(self, operation: str, window: int, **arguments: Any) -> Iterator[Call]:
@@ -112,7 +111,7 @@ class Multiplexer:
         request = json.dumps([operation, window, arguments]).encode()
         if len(request) > frames.MAX_PAYLOAD:
             raise OSError(errno.E2BIG, "the request is too long")
-        number = next(self._numbers)
+        number = self._last_number = self._last_number + 1
         call = self._calls[number] = Call(self, number, window)
         call.send(frames.CALL, request)
         try:
@@ -137,34 +136,26 @@ class Multiplexer:
         try:
             while True:
                 kind, number, length = frames.HEADER.unpack(await reader.readexactly(frames.HEADER.size))
-                if not frames.STDOUT <= kind <= frames.PING or length > frames.MAX_PAYLOAD:
+                is_known = frames.STDOUT <= kind <= frames.PING and number <= self._last_number
+                if not is_known or length > frames.MAX_PAYLOAD:
                     raise ValueError("not a frame")
                 payload = await reader.readexactly(length)
-                self._missed_pings = 0
+                self._watchdog.feed()
                 if call := self._calls.get(number):
                     call.deliver(kind, payload)
         except asyncio.IncompleteReadError:
-            if "not responding" in self._channel.stderr:
-                self._missed_pings = _MISSED_PINGS
-            self.abort(failures.last_words(self._channel.stderr) or "ssh ended")
+            said = self._channel.stderr
+            self.abort(failures.last_words(said) or "ssh ended", silent=liveness.ssh_gave_up(said))
         except ValueError:
-            self.abort("it sent something that Farhand does not understand")
+            self.abort(liveness.GARBAGE)
 
-    async def _ping(self) -> None:
-        """ssh's own keep-alive does not cover a shared master, or an agent that is stopped."""
-        while not self.went_silent:
-            self.send(frames.PING, 0)
-            await asyncio.sleep(PING_SECONDS)
-            self._missed_pings += 1
-        self.abort("it stopped answering")
-
-    def abort(self, why: str) -> None:
+    def abort(self, why: str, *, silent: bool = False) -> None:
         if self.lost:
             return
-        self.lost = why
+        self.lost, self.went_silent = why, silent
         for call in self._calls.values():
             call.fail(link_lost(self._channel.destination.name, why))
-        self._pinging.cancel()
+        self._watchdog.cancel()
         self._reading.cancel()
         self._closing = asyncio.create_task(self._channel.close())
 

@@ -21,6 +21,9 @@ Sink = Callable[[Stream, bytes], Awaitable[None]]
 ABSENT = "absent"
 """The version of a file that does not exist."""
 
+LISTING_BYTES = 512 * limits.LISTING_ENTRIES
+"""A server that sends more than this for one listing is not believed."""
+
 
 class Stat(NamedTuple):
     kind: Kind
@@ -42,7 +45,7 @@ class Look(NamedTuple):
 class Entry(NamedTuple):
     name: str
     stat: Stat | None
-    """Of what a link points to; None if that cannot be reached."""
+    """Of what a link points to; None if that cannot be reached. Its version is not for `write`."""
     real: str | None
     """Where a link leads; None for anything else."""
 

@@ -7,10 +7,24 @@ from contextlib import contextmanager
 from typing import Any
 
 from farhand import limits
-from farhand.errors import StartError
+from farhand.host import liveness
 from farhand.host.agent import frames
 from farhand.host.multiplexer import Call, Multiplexer
-from farhand.host.protocol import Command, Entry, Exit, Login, Look, Sink, Stat, Stream, Written, link_lost
+from farhand.host.protocol import (
+    LISTING_BYTES,
+    Command,
+    Entry,
+    Exit,
+    Login,
+    Look,
+    Sink,
+    Stat,
+    Stream,
+    Written,
+    link_lost,
+    not_started,
+)
+from farhand.host.tasks import assisted
 from farhand.ssh.channel import Channel
 
 _WINDOW = limits.MIB
@@ -35,8 +49,25 @@ class _GarbageError(Exception):
     pass
 
 
-def _looks(rows: Any) -> list[Look]:
-    return [Look(real, stat and Stat(*stat), is_link, error) for real, stat, is_link, error in rows]
+def _a(kind: Any, value: Any) -> Any:
+    """`value`, if the server sent the type that it should."""
+    if not isinstance(value, kind):
+        raise _GarbageError
+    return value
+
+
+def _stat(row: Any) -> Stat:
+    kind, size, version = row
+    if kind not in ("file", "directory", "other"):
+        raise _GarbageError
+    return Stat(kind, _a(int, size), _a(str, version))
+
+
+def _looks(rows: Any, paths: Sequence[str]) -> list[Look]:
+    return [
+        Look(_a(str, real), _stat(stat) if stat else None, bool(is_link), _a(str | None, error))
+        for (real, stat, is_link, error), _ in zip(rows, paths, strict=True)
+    ]
 
 
 class PythonHost:
@@ -58,23 +89,22 @@ class PythonHost:
         with self._link.call(operation, window, **arguments) as call:
             try:
                 yield call
-            except (_GarbageError, ValueError, TypeError, LookupError) as error:
+            except (_GarbageError, ValueError, TypeError, LookupError, RecursionError) as error:
                 if not call.answered and not isinstance(error, _GarbageError):
                     raise  # the caller's own sink or source failed
-                why = "it sent an answer that makes no sense"
-                self._link.abort(why)
-                raise link_lost(self.name, why) from None
+                self._link.abort(liveness.GARBAGE)
+                raise link_lost(self.name, liveness.GARBAGE) from None
 
     async def look(self, paths: Sequence[str]) -> list[Look]:
         with self._call("look", paths=list(paths)) as call:
-            return [look for look, _ in zip(_looks(await call.result()), paths, strict=True)]
+            return _looks(await call.result(), paths)
 
     async def scan(self, path: str) -> list[Entry]:
-        lines = _Collector(limits.WHOLE_FILE_BYTES)
+        lines = _Collector(LISTING_BYTES)
         with self._call("scan", path=path, limit=limits.LISTING_ENTRIES) as call:
             await call.result(lines)
             return [
-                Entry(name, stat and Stat(*stat), real)
+                Entry(_a(str, name), _stat(stat) if stat else None, real if real is None else _a(str, real))
                 for line in lines.data.splitlines()
                 for name, stat, real in json.loads(line)
             ]
@@ -82,14 +112,14 @@ class PythonHost:
     async def read(self, path: str, offset: int, length: int, *, whole: bool = False) -> tuple[Stat, bytes]:
         content = _Collector(length)
         with self._call("read", path=path, offset=offset, length=length, whole=whole) as call:
-            return Stat(*await call.result(content)), bytes(content.data)
+            return _stat(await call.result(content)), bytes(content.data)
 
     async def write(
         self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()
     ) -> Written:
         with self._call("write", path=path, expect=expect, then_look=list(then_look)) as call:
             version, looks = await _exchange(call, data)
-            return Written(version, _looks(looks))
+            return Written(_a(str, version), _looks(looks, then_look))
 
     async def run(
         self,
@@ -116,11 +146,10 @@ class PythonHost:
             except OSError as error:
                 if not call.answered:
                     raise
-                where = command.cwd or self.login.home
-                raise StartError(
-                    f"Cannot run a command in {where} on {self.name}: {error.strerror}."
-                ) from None
-            return Exit(code, signal, group_ended, _looks(looks))
+                raise not_started(self, command, error.strerror) from None
+            return Exit(
+                _a(int | None, code), _a(str | None, signal), bool(group_ended), _looks(looks, then_look)
+            )
 
     async def close(self) -> None:
         await self._link.close()
@@ -138,16 +167,6 @@ async def _exchange(
         await stop.wait()
         call.send(frames.STOP)
 
-    result = asyncio.create_task(call.result(sink))
-    helpers = [asyncio.create_task(call.feed(source))] if source != b"" or sink is None else []
-    helpers += [asyncio.create_task(relay_stop(stop))] if stop else []
-    try:
-        for finished in asyncio.as_completed([result, *helpers]):
-            await finished
-            if result.done():
-                break
-        return result.result()
-    finally:
-        for task in (result, *helpers):
-            task.cancel()
-        await asyncio.gather(result, *helpers, return_exceptions=True)
+    helpers = [call.feed(source)] if source != b"" or sink is None else []
+    helpers += [relay_stop(stop)] if stop else []
+    return await assisted(call.result(sink), *helpers)

@@ -13,6 +13,7 @@ from farhand import limits
 from farhand.errors import ConnectError
 from farhand.host import liveness
 from farhand.host.protocol import (
+    LISTING_BYTES,
     Command,
     Entry,
     Exit,
@@ -32,7 +33,6 @@ from farhand.ssh.channel import Channel
 
 _SLACK = 4096
 """Room in a reply for a version, or for one real path."""
-_LISTING_BYTES = 512 * limits.LISTING_ENTRIES
 
 
 class ShellHost:
@@ -88,7 +88,7 @@ class ShellHost:
             return records.looks(list(paths), resolved, stats, token)
 
     async def scan(self, path: str) -> list[Entry]:
-        parts, token = await self._ask("scan", path, limits.LISTING_ENTRIES, limit=_LISTING_BYTES)
+        parts, token = await self._ask("scan", path, limits.LISTING_ENTRIES, limit=LISTING_BYTES)
         with self._doubting(ValueError):
             resolved, stats = parts
             entries = records.entries(path, resolved, stats, token)

@@ -122,10 +122,20 @@ class Channel:
     async def close(self) -> None:
         """End ssh. The server sees end of input, and cleans up after itself."""
         self._kill()
-        # A shared master holds our pipes too, so their end may never come.
-        await asyncio.wait([self._listening], timeout=0.2)
-        self._listening.cancel()
+        try:
+            await asyncio.wait([self._listening], timeout=0.2)  # for its last words
+        finally:
+            self._listening.cancel()
+            self._close_pipes()
+        await self._process.wait()
+
+    def _close_pipes(self) -> None:
+        """`wait` needs them closed, and a shared master may hold their other ends for good.
+
+        One by one, since closing the whole transport would reap ssh behind the back of asyncio's watcher.
+        """
         if self.writer.transport.get_write_buffer_size():
             self.writer.transport.abort()
-        self._process._transport.close()  # type: ignore[attr-defined]  # asyncio has no public way
-        await self._process.wait()
+        transport = self._process._transport  # type: ignore[attr-defined]  # asyncio has no public way
+        for descriptor in range(3):
+            transport.get_pipe_transport(descriptor).close()

@@ -11,6 +11,7 @@ from typing import Iterator
 
 _GRACE = 0.5
 _pipe = -1
+_minded: set[int | str] = set()
 
 
 def start() -> None:
@@ -33,10 +34,17 @@ def start() -> None:
 def minding(thing: int | str) -> Iterator[None]:
     """If the agent ends inside this block, end that process group or delete that file."""
     os.write(_pipe, json.dumps([True, thing]).encode() + b"\n")
+    _minded.add(thing)
     try:
         yield
     finally:
+        _minded.discard(thing)
         os.write(_pipe, json.dumps([False, thing]).encode() + b"\n")
+
+
+def forewarn() -> None:
+    """TERM every command now. Our exit closes their input, which they must not take for its proper end."""
+    _signal([thing for thing in _minded.copy() if isinstance(thing, int)], signal.SIGTERM)
 
 
 def _leftovers(pipe: int) -> set[int | str]:

@@ -9,7 +9,7 @@ import subprocess
 import threading
 import time
 from contextlib import suppress
-from typing import IO, Any
+from typing import Any
 
 from .files import look_at_all
 from .frames import CHUNK, STDERR, STDOUT
@@ -50,7 +50,7 @@ def run(
         call.on_stop(stopper.start)
         try:
             if process.stdin:
-                threading.Thread(target=_feed, args=(call, process.stdin), daemon=True).start()
+                threading.Thread(target=_feed, args=(call, process), daemon=True).start()
             _relay(call, process, stopper)
         except BaseException:
             call.stop()
@@ -67,11 +67,16 @@ def run(
     return [None, name, any(ended), look_at_all(then_look)]
 
 
-def _feed(call: Call, pipe: IO[bytes]) -> None:
-    with suppress(AbandonedError, OSError), pipe:
-        for chunk in call.input():
-            while chunk:
-                chunk = chunk[os.write(pipe.fileno(), chunk) :]
+def _feed(call: Call, process: subprocess.Popen[bytes]) -> None:
+    pipe = process.stdin
+    assert pipe
+    with suppress(OSError), pipe:
+        try:
+            for chunk in call.input():
+                while chunk:
+                    chunk = chunk[os.write(pipe.fileno(), chunk) :]
+        except AbandonedError:
+            process.wait()  # it must not take input that was cut short for the whole
 
 
 def _relay(call: Call, process: subprocess.Popen[bytes], stopper: threading.Thread) -> None:

@@ -11,6 +11,7 @@ from typing import Any, Callable
 
 from .files import errno_name, look, read, scan
 from .frames import ABANDON, CALL, COUNT, CREDIT, ERROR, HEADER, INPUT, MAX_PAYLOAD, PING, RESULT, STOP
+from .janitor import forewarn
 from .janitor import start as start_janitor
 from .link import Call, send
 from .processes import run
@@ -71,6 +72,7 @@ def _dispatch(kind: int, number: int, payload: bytes) -> None:
 
 def _leave(*_: object) -> None:
     """Let a write that has begun to change its file finish. The janitor does the rest."""
+    forewarn()
     committing.acquire(timeout=60)
     os._exit(0)
 

@@ -104,7 +104,7 @@ refuse_kind() {
 scan() (
   folder=$1 limit=$2
   [ -d "$folder" ] || { refuse_kind "$folder" ENOTDIR; exit; }
-  [ -r "$folder" ] && cd -P "$folder" || { refuse EACCES; exit; }
+  true <"$folder" && cd -P "$folder" || { refuse EACCES; exit; }
   set -- ./* ./.[!.]* ./..?*
   # A pattern that matches nothing stays as it is, so the client makes the exact count.
   [ $# -le $((limit + 2)) ] || { refuse EFBIG; exit; }
@@ -123,7 +123,6 @@ scan() (
 fetch() {
   # Merely opening a device or a pipe can have effects.
   [ -f "$1" ] || { refuse_kind "$1" EINVAL; return; }
-  [ -r "$1" ] || { refuse EACCES; return; }
   version_of "$1"
   [ -n "$version" ] || { refuse ENOENT; return; }
   size=${version#* }

@@ -81,10 +81,14 @@ class Lane:
         self._watchdog = liveness.Watchdog(self._is_held_up, lambda: self._lose(liveness.SILENT, silent=True))
         self._pumps = [
             asyncio.create_task(self._pump("stdout", channel.reader)),
-            asyncio.create_task(self._pump("stderr", _take_stderr(channel))),
+            asyncio.create_task(self._pump("stderr", channel.take_stderr())),
         ]
-        settings = f"token={self.token} checksum_limit={limits.WHOLE_FILE_BYTES}"
-        self.send(encode(f"nl=$(printf '\\n.'); nl=${{nl%.}} {settings}; eval {quote(_far_side())}\n"))
+        self.send(
+            encode(
+                "login_environment=$(export -p); nl=$(printf '\\n.'); nl=${nl%.} "
+                f"token={self.token} checksum_limit={limits.WHOLE_FILE_BYTES}; eval {quote(_far_side())}\n"
+            )
+        )
 
     @property
     def is_available(self) -> bool:
@@ -179,11 +183,3 @@ class Lane:
                 pump.cancel()
             self._closing = asyncio.create_task(self._channel.close())
         return self._closing
-
-
-def _take_stderr(channel: Channel) -> asyncio.StreamReader:
-    """Once logged in, ssh's stderr carries the stderr of commands."""
-    channel._listening.cancel()
-    channel.stderr = ""
-    assert channel._process.stderr
-    return channel._process.stderr

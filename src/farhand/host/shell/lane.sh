@@ -1,8 +1,8 @@
 # A lane: a shell that evaluates one request a line, and leads a process group of its own helpers.
-# The caller sets $token and $nl. Descriptors 8 and 9 are ssh's stdout and stderr.
+# The caller sets $login_environment, $token, $checksum_limit and $nl (a newline).
+# Descriptors 8 and 9 are ssh's stdout and stderr.
 
 exec 8>&1 9>&2 2>/dev/null
-login_locale=${LC_ALL-} login_has_locale=${LC_ALL+yes}
 export LC_ALL=C
 unset CDPATH
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from farhand.errors import FarhandError
 from farhand.host.protocol import link_lost
@@ -36,7 +37,7 @@ class Pool:
                 self._opening.add_done_callback(self._opened)
             opening = self._opening
             await self._changed.wait()
-            if opening.done() and not self.lost:
+            if opening.done() and not opening.cancelled():
                 opening.result()
         raise link_lost(self._name, self.lost)
 
@@ -45,14 +46,17 @@ class Pool:
             self._lanes.append(Lane(await self._connect(), self.abort))
         except FarhandError:
             if not self._lanes:
+                self.lost = "it could not be opened again"
                 raise
-            try:
-                await asyncio.wait_for(self._changed.wait(), _RETRY_SECONDS)
-            except TimeoutError:
-                pass
-            else:
-                return
-            raise
+            if not await self._is_one_freed():
+                raise
+
+    async def _is_one_freed(self) -> bool:
+        with suppress(TimeoutError):
+            return any(lane.is_available for lane in self._lanes) or await asyncio.wait_for(
+                self._changed.wait(), _RETRY_SECONDS
+            )
+        return False
 
     def _opened(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled():

@@ -57,9 +57,10 @@ spill() { cat || cat >/dev/null; }
 launch() {
   [ -n "$setsid" ] || set -m
   (
-    if [ -n "$login_has_locale" ]; then LC_ALL=$login_locale; else unset LC_ALL; fi
-    unset OLDPWD
-    exec $setsid sh -c 'echo "group $$" >&3; exec env "$@" 3>&-' sh "$@" 2>&6 5>&- 6>&- 8>&- 9>&-
+    set -- $setsid sh -c 'echo "group $$" >&3; exec env "$@" 3>&-' sh "PWD=$PWD" "$@"
+    unset LC_ALL
+    eval "$login_environment" # one of our variables may have had the name of one of the user's
+    exec "$@" 2>&6 5>&- 6>&- 8>&- 9>&-
   )
   echo "exit $?" >&3
   # In line with the output, so the client knows when it has all that the shell wrote.
@@ -71,23 +72,25 @@ launch() {
 relay() {
   {
     cat <&4 3>&- &
-    echo "relay $!" >&3
+    echo "$1 $!" >&3
     wait
+    echo "$1" >&3
     say drained
   } &
 } 4<&0 5>&-
 
-relayed() { { launch "$@" 6>&1 >&5 | relay >&9; } 5>&1 | relay >&8; }
+relayed() { { launch "$@" 6>&1 >&5 | relay stderr >&9; } 5>&1 | relay stdout >&8; }
 
+# Fails unless the client was heard to the end: else the rest of its input would be taken for requests.
 guard() {
   trap '' HUP PIPE TERM
-  group= relays= order= exited= signalled=
+  group= stdout= stderr= order= exited= signalled=
   while read -r word value; do
     case $word in
       group) group=$value; say "group $group" ;;
-      relay) relays="$relays $value" ;;
-      stop | lost) order=$word ;;
-      done) kill $relays ;;
+      stdout) stdout=$value ;;
+      stderr) stderr=$value ;;
+      stop | lost | done) order=$word ;;
       exit)
         exited=yes
         [ -n "$signalled" ] && [ "$value" -gt 128 ] && value="$value $(kill -l "$value")"
@@ -101,9 +104,11 @@ guard() {
         if end_group "$group" "$1"; then say 'stopped gone'; else say stopped; fi
         ;;
       lost:?*) break ;;
+      done:*) kill $stdout $stderr ;;
     esac
   done
   [ -n "$exited" ] || [ -z "$group" ] || end_group "$group" 1
+  [ "$order" = done ]
 }
 
 # run FOLDER GRACE HAS_INPUT [NAME=VALUE]... SHELL -c SCRIPT
@@ -118,6 +123,6 @@ run() {
   say begin >&9
   {
     if [ -n "$has_input" ]; then listen | spill | relayed "$@"; else listen | relayed "$@" </dev/null; fi
-  } 3>&1 | guard "$grace"
+  } 3>&1 | guard "$grace" || hang_up
   cd /
 }

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterable, Awaitable, Callable
 from contextlib import suppress
 
 from farhand import limits
+from farhand.errors import LinkLostError
 from farhand.host.protocol import Command, Exit, Sink, Stream
 from farhand.host.shell import records
 from farhand.host.shell.lane import Lane, Reply
@@ -91,7 +92,7 @@ class Run:
         self._lane.send(b"done\n")
         if self._is_clogged:  # a child may hold the input open, and never read it
             self._lane.send(b"say idle\n")
-            with suppress(TimeoutError):
+            with suppress(TimeoutError, LinkLostError):
                 async with asyncio.timeout(_EXIT_SECONDS):
                     while (await self._reply.next())[1] != Message("idle"):
                         pass

@@ -40,18 +40,12 @@ prepare() {
   [ -d "$folder" ] || attempt mkdir -p "$folder" || return
   if [ -n "$version" ]; then
     umask 077
-    if [ ! -w "$folder" ]; then # a file can be writable in a folder that is not
-      stem=$spare_stem staged=$spare_stem.tmp
-    elif imitate && [ -w "$staged" ]; then
-      imitated=yes
-      return
-    fi
+    imitate && true >"$staged" && imitated=yes && return
     rm -f "$staged"
+    # A file can be writable in a folder that is not.
+    true >"$staged" || stem=$spare_stem staged=$spare_stem.tmp
   fi
-  set -C
   true >"$staged" || attempt store_in "$staged" </dev/null
-  set +C
-  [ -z "$problem" ]
 }
 
 # Whether a rename keeps the links, the owner and the mode.
