@@ -50,15 +50,29 @@ async def clear_read(
     recursive: bool = False,
     include: str | None = None,
 ) -> None:
-    """Away from home, reading or searching credentials needs a person, whatever link leads there."""
-    if is_home(caller, place):
-        return
+    """Away from home, reading or searching credentials needs a person."""
+    if not is_home(caller, place):
+        await clear_credentials(caller, files, tool, place, recursive=recursive, include=include)
+
+
+async def clear_credentials(
+    caller: Caller,
+    files: Files,
+    tool: str,
+    place: Place,
+    *,
+    recursive: bool = False,
+    include: str | None = None,
+) -> bool:
+    """Ask if a read can reach credentials, whatever link leads there. Returns whether a person approved."""
     look = await files.look(place)
     recursive = recursive and look.stat is not None and look.stat.kind == "directory"
     if any(reads_credentials(path, recursive=recursive, include=include) for path in {place.path, look.real}):
         action = Action(tool, [place.alias], look.real + (f" ({include})" if include else ""))
         clearance = await require_person(caller, action, "it can reveal credentials", "credential-read")
         clearance.record(place.alias, "done")
+        return True
+    return False
 
 
 async def clear_bash(caller: Caller, files: Files, folder: Place, command: str) -> Clearance:
