@@ -52,6 +52,10 @@ class Files:
             self._snapshots[place.alias].expect(known.hot if known else ())
         return self._snapshots[place.alias]
 
+    def has_lost(self, alias: str) -> bool:
+        """Whether the connection that last served this server has ended."""
+        return alias in self._snapshots and not self._snapshots[alias].host.alive
+
     def begin_step(self) -> None:
         """From here on, believe nothing that was seen before."""
         for snapshot in self._snapshots.values():

@@ -1,15 +1,26 @@
 """Noticing changes to a file, or to a folder and the files directly in it."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
-from contextlib import suppress
 
-from farhand.errors import FarhandError
+from farhand.errors import ConnectError, FarhandError
 from farhand.workspace.files import Files, Target
 
 POLL_SECONDS = 1.0
 _ENTRIES_PER_POLL = 2000
 """A larger folder is asked about less often."""
+_NEVER_REACHED = ("refused", "timeout", "unreachable", "unknown-name", "offline")
+_RETRY_SECONDS = 3.0
+_RETRY_LOGIN_SECONDS = 600.0
+
+_quiet_until: dict[str, float] = {}
+"""By alias, so that ten open folders do not make ten logins."""
+
+
+def _pause_after(error: ConnectError) -> float:
+    """Seconds until a login that nobody asked for. Repeating a rejected one gets an address banned."""
+    return _RETRY_SECONDS if error.kind in _NEVER_REACHED else _RETRY_LOGIN_SECONDS
 
 
 async def _state(files: Files, target: Target) -> set[object]:
@@ -21,12 +32,20 @@ async def _state(files: Files, target: Target) -> set[object]:
 
 async def changes(files: Files, target: Target) -> AsyncIterator[None]:
     """Yield once when the watch is in place, then after each change. A lost link is waited out."""
+    alias = target.place.alias
     seen = await _state(files, target)
     yield
     while True:
         await asyncio.sleep(POLL_SECONDS * (1 + len(seen) // _ENTRIES_PER_POLL))
-        with suppress(FarhandError):
-            before, seen = seen, await _state(files, target)
-            if seen != before:
+        if files.has_lost(alias) and time.monotonic() < _quiet_until.get(alias, 0):
+            continue
+        try:
+            now = await _state(files, target)
+            if now != seen:
                 (await files.snapshot(target.place)).forget()
+                seen = now
                 yield
+        except ConnectError as error:
+            _quiet_until[alias] = time.monotonic() + _pause_after(error)
+        except FarhandError:
+            continue

@@ -13,7 +13,7 @@ from farhand.host.protocol import Command, from_home, link_lost
 from farhand.servers import config
 from farhand.text import visible
 from farhand.workspace import mirrors
-from farhand.workspace.place import Place
+from farhand.workspace.place import Place, locate
 from farhand.workspace.refusals import explained
 
 SHOWN = 2000
@@ -72,8 +72,19 @@ async def open_folder(call: Call, alias: str, path: str) -> str:
     return place.mirror
 
 
+async def place_of(call: Call, path: str) -> dict[str, Any] | None:
+    """Where one of the harness's paths really is. None if it is local."""
+    place = locate(path)
+    return place and {
+        "alias": visible(place.alias),
+        "path": visible(place.path),
+        "lost": call.files.has_lost(place.alias),
+    }
+
+
 QUESTIONS: dict[str, Method] = {
     "folders.list": list_folders,
     "folders.make": make_folder,
     "folders.open": open_folder,
+    "folders.place": place_of,
 }

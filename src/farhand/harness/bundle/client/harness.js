@@ -27,3 +27,7 @@ export function occupy(ctx, options, component) {
     ctx.slots.register({ locale: "farhand", ...options }, component),
   );
 }
+
+/** The entry that one of ours stands in front of. @param {any} ctx @param {string} slot @param {unknown} ours */
+export const shipped = (ctx, slot, ours) =>
+  ctx.slots.entries(slot).find((/** @type {any} */ entry) => entry.component !== ours);

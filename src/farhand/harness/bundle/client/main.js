@@ -1,4 +1,5 @@
 // Where each of our screens goes in the harness's page.
+import { layOutApprovals } from "./approval.js";
 import { AuditPage } from "./audit.js";
 import { whileEnabled } from "./enabled.js";
 import { offerRemoteFolders } from "./folders/entrances.js";
@@ -6,10 +7,12 @@ import { borrow, h, occupy, ui } from "./harness.js";
 import { JobsPage } from "./jobs.js";
 import { addLanguages, t } from "./language.js";
 import { offerMentions } from "./mentions.js";
+import { showPlaces } from "./places.js";
 import { ServersPage } from "./servers/page.js";
 import { PluginSettings, SettingsPage } from "./settings.js";
 
 const JOBS_PANEL = "farhand-jobs";
+const STYLES = ["parts", "servers", "folders", "activity", "places", "approval"];
 
 /** @param {string} name */
 function addStyles(name) {
@@ -23,7 +26,7 @@ function addStyles(name) {
 export function start(ctx, require) {
   borrow(require);
   addLanguages(ctx);
-  for (const name of ["parts", "servers", "folders", "activity"]) ctx.effect(() => addStyles(name));
+  for (const name of STYLES) ctx.effect(() => addStyles(name));
 
   const name = "settings.section";
   occupy(ctx, { name, id: "farhand-servers", order: 60, label: () => t("servers.title") }, ServersPage);
@@ -38,6 +41,8 @@ export function start(ctx, require) {
     ({ size }) => h(ui.IconPlayOutlineRegular, { size }),
   );
 
+  layOutApprovals(ctx);
+  showPlaces(ctx);
   ctx.inject(["inputTriggers"], offerMentions);
   whileEnabled(ctx, (scope) => void scope.inject(["workspaces", "uiWorkspace"], offerRemoteFolders));
 }

@@ -40,6 +40,11 @@ export default class FarhandFileSystem extends SandboxedFileSystem {
     return isRemote(local.targetKey) ? this.resolve(local.targetKey, options) : local; // a link into a mirror
   }
 
+  /** The harness asks this before it opens a file in a local program. @param {string} path */
+  processPathFromHostPath(path) {
+    return isRemote(path) ? undefined : super.processPathFromHostPath(path);
+  }
+
   /** @param {Target} target @param {AbortSignal} [signal] */
   async stat(target, signal) {
     if (!isRemote(target.targetKey)) return super.stat(target, signal);
@@ -121,8 +126,11 @@ export default class FarhandFileSystem extends SandboxedFileSystem {
     const closed = new AbortController();
     const { promise: ready, resolve, reject } = Promise.withResolvers();
     const on = { ready: resolve, changed: () => changed() };
-    call("fs.watch", { target }, { signal: AbortSignal.any([signal, closed.signal]), on }).catch(reject);
+    const ended = AbortSignal.any([signal, closed.signal]);
+    const watching = call("fs.watch", { target }, { signal: ended, on });
+    watching.catch(reject);
     await ready;
+    watching.catch((error) => ended.aborted || changed(error));
     return async () => closed.abort();
   }
 }

@@ -1,5 +1,5 @@
 // The ways into the chooser: the harness's "Add workspace", and a launcher in the sidebar's foot.
-import { h, occupy, React, ui } from "../harness.js";
+import { h, occupy, React, shipped, ui } from "../harness.js";
 import { t } from "../language.js";
 import { ServerIcon } from "../parts.js";
 import { Chooser } from "./chooser.js";
@@ -15,7 +15,7 @@ function addWorkspaceFlow(ctx, slot) {
   function OpenFlow(flow) {
     const [handedOver, setHandedOver] = React.useState(/** @type {any} */ (null));
     if (handedOver) return h(handedOver.component, { ...flow, ...handedOver.props });
-    const own = ctx.slots.entries(slot).find((/** @type {any} */ entry) => entry.component !== AddWorkspace);
+    const own = shipped(ctx, slot, AddWorkspace);
     const onLocal = own && (() => setHandedOver({ component: own.component, props: own.inject?.() }));
     return h(Chooser, { onOpened: flow.onPicked, onClose: flow.onCancel, onLocal });
   }

@@ -1,0 +1,57 @@
+// The harness's approval card runs our question together on one line. This lays it out again.
+import { h, occupy, shipped } from "./harness.js";
+import { t } from "./language.js";
+import { box } from "./parts.js";
+
+const SLOT = "conversation.approval.detail";
+
+/** As gate/clearance.py words it. No part can hold a line break, so none can pass for another. */
+const QUESTION = new RegExp(
+  [
+    "^Server: (?<server>.*) ·\n",
+    "(?:Folder: (?<folder>.*) ·\n)?",
+    "Asked because: (?<reason>.*) ·\n",
+    "(?:Input: (?<input>.*) ·\n)?",
+    "(?<tool>[\\w ]+): (?<command>.*)$",
+  ].join(""),
+);
+
+const FACTS = /** @type {const} */ (["server", "folder", "reason", "input"]);
+
+/** The model's own lines, unless the question spells out or masks something more in them.
+ * @param {string} asked @param {unknown} written */
+function inLines(asked, written) {
+  if (typeof written !== "string") return asked;
+  return written.replaceAll("\n", "\\n").replaceAll("\t", "\\t") === asked ? written.trimEnd() : asked;
+}
+
+/** @param {Record<string, string>} parts @param {string} command */
+function question(parts, command) {
+  const count = command.split("\n").length;
+  const facts = FACTS.filter((name) => parts[name]).flatMap((name) => [
+    h("dt", null, t(`approval.${name}`)),
+    h("dd", { "data-fact": name }, parts[name]),
+  ]);
+  return box(
+    "root question",
+    h("dl", null, ...facts),
+    // The card scrolls, so the count tells of lines that are out of sight.
+    box("caption", count > 1 ? t("approval.lines", { tool: parts.tool, count }) : parts.tool),
+    h("pre", null, command),
+  );
+}
+
+/** @param {any} ctx */
+export function layOutApprovals(ctx) {
+  /** @param {any} props */
+  function Detail(props) {
+    const asked = props.useSessionStatus(
+      (/** @type {Map<string, any>} */ all) => all.get(props.sessionId)?.pendingInteraction?.reason,
+    );
+    // The harness's own detail is the text of the call's command.
+    const written = shipped(ctx, SLOT, Detail)?.component(props) ?? null;
+    const parts = QUESTION.exec(asked ?? "")?.groups;
+    return parts ? question(parts, inLines(parts.command, written)) : written;
+  }
+  occupy(ctx, { name: SLOT, priority: -1 }, Detail);
+}
