@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from farhand.errors import InputError
+from farhand.servers import slips
 from farhand.ssh.destination import split_login
 
 _LISTS = (("remote-servers", "servers"), ("ssh-connections", "connections"))
@@ -33,17 +34,33 @@ class _Loader(yaml.BaseLoader):
     def construct_scalar(self, node: Any) -> Any:
         return "" if node.style is None and node.value in ("~", "null", "Null", "NULL") else node.value
 
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        mapping = super().construct_mapping(node, deep)
+        shared = mapping.pop("<<", [])  # `<<: *defaults`
+        for defaults in shared if isinstance(shared, list) else [shared]:
+            mapping = (defaults if isinstance(defaults, dict) else {}) | mapping
+        return mapping
+
 
 def _document(path: Path, text: str) -> Any:
     """The parsers' own messages quote the file, which may hold a password."""
     try:
-        return json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, _Loader)
+        if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
+            return json.loads(text or "{}")
+        return yaml.load(text, _Loader)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else path
-        raise InputError(f"{where}: this is not valid YAML. Check its indentation and quotes.") from None
+        cause = slips.cause(text, error.lineno, slips.IN_JSON)
+        problem = f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}).{cause}"
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # A slip in a key is only noticed on the line after it.
+        cause = slips.cause(text, line, slips.IN_YAML) or slips.cause(text, line - 1, slips.IN_YAML)
+        problem = (
+            f"{path}, line {line}: this is not valid YAML.{cause or ' Check its indentation and quotes.'}"
+        )
+    except (yaml.YAMLError, ValueError, RecursionError):
+        problem = f"{path} cannot be read as JSON or YAML: it is not text, or is nested too deeply."
+    raise InputError(problem)
 
 
 def _by_key(value: Any) -> dict[str, Any]:
@@ -106,7 +123,7 @@ def _entry(raw: Any, number: int) -> Entry:
 
 def entries(path: Path, text: str) -> list[Entry]:
     document = _by_key(_document(path, text))
-    if "profiles" in document and str(document.get("version", 1)) != "1":
+    if "profiles" in document and str(document.get("version", 1)) not in ("1", "1.0"):
         raise InputError(f"{path} is not version 1 of the profiles format, the only one that Farhand reads.")
     holders = [(document, "profiles")]
     holders += [(_by_key(document.get(section.replace("-", ""))), key) for section, key in _LISTS]

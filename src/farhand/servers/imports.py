@@ -83,6 +83,10 @@ def _from_file(path: Path, settings: Settings) -> list[Candidate]:
     return [_candidate(entry) for entry in formats.entries(path, store.decode(path, content))]
 
 
+def _is_same(server: Server, *addresses: str) -> bool:
+    return server.destination.address.removesuffix(":22") in (each.removesuffix(":22") for each in addresses)
+
+
 def _placed(candidates: Iterable[Candidate], servers: Iterable[Server]) -> list[Candidate]:
     """Mark those that are registered, and number those whose alias belongs to another machine."""
     registered = {alias_key(server.alias): server for server in servers}
@@ -95,7 +99,7 @@ def _placed(candidates: Iterable[Candidate], servers: Iterable[Server]) -> list[
         for number in count(1):
             alias = each.alias if number == 1 else f"{each.alias}-{number}"
             there = registered.get(alias_key(alias))
-            if there and there.destination.address in (each.address, each.server.destination.address):
+            if there and _is_same(there, each.address, each.server.destination.address):
                 placed.append(replace(each, alias=there.alias, registered=True))
                 break
             if not there and alias_key(alias) not in taken:

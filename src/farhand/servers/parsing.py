@@ -1,5 +1,6 @@
 """From the text of `config.toml` to settings and servers, or to a list of its faults by line."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from farhand.errors import ConfigError
+from farhand.servers import slips
 from farhand.servers.server import Server, alias_key, describe
 from farhand.settings import Settings
 
@@ -78,10 +80,10 @@ def values_of(path: Path, text: str) -> dict[str, Any]:
     try:
         values = tomllib.loads(text)
     except ValueError as error:
-        last_line = f"line {len(text.splitlines())}"
-        raise ConfigError(
-            f"{path} is not valid TOML: {error}".replace("end of document", last_line)
-        ) from None
+        reason, _, where = str(error).partition(" (at ")
+        line = int(found[1]) if (found := re.match(r"line (\d+)", where)) else len(text.splitlines())
+        cause = slips.cause(text, line, slips.IN_TOML)
+        raise ConfigError(f"{path}, line {line}: this is not valid TOML ({reason}).{cause}") from None
     except RecursionError:
         raise ConfigError(f"{path} is nested too deeply to be read.") from None
     if isinstance(version := values.get("version"), int) and version > VERSION:
@@ -93,7 +95,7 @@ def parse(path: Path, text: str) -> tuple[Settings, dict[str, Server]]:
     values = values_of(path, text)
     faults: list[Fault] = []
     if values.pop("version", VERSION) != VERSION:
-        faults.append((("version",), f"version must be {VERSION}."))
+        faults.append((("version",), f"version must be the number {VERSION}."))
     tables = values.pop("servers", {})
     settings = _validated(Settings, values, (), faults)
     servers = _servers(tables, faults)

@@ -11,7 +11,7 @@ from farhand.errors import InputError
 Transport = Literal["ssh", "tailscale"]
 
 # ssh pastes both into ProxyCommand and `Match exec` lines, which a shell then reads.
-_HOST = re.compile(r"\w[\w.+-]{0,254}|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*(?:%[\w.-]+)?")
+_HOST = re.compile(r"\w[\w\u0300-\u036f.+-]{0,254}|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*(?:%[\w.-]+)?")
 _USER = re.compile(r"\w[\w.@+#%=\\-]{0,254}\$?")
 _OPTION = re.compile(r"[A-Za-z][A-Za-z0-9]*[= ].+")
 _TAILNET = (ipaddress.ip_network("100.64.0.0/10"), ipaddress.ip_network("fd7a:115c:a1e0::/48"))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from farhand import store
-from farhand.errors import ConnectError
+from farhand.errors import ConnectError, InputError
 from farhand.settings import Settings
 from farhand.ssh.destination import Destination, format_address, is_host_name, is_tailnet
 
@@ -111,17 +111,21 @@ def _names(path: str, seen: set[str]) -> Iterator[str]:
                 pattern = os.path.expanduser(os.path.expandvars(word))
                 for included in sorted(glob.glob(os.path.join(os.path.expanduser("~/.ssh"), pattern))):
                     yield from _names(included, seen)
-            elif is_host_name(word):
+            elif not re.search(r"[*?]|^!", word):
                 yield word
+
+
+def _all_names(settings: Settings) -> list[str]:
+    return list(dict.fromkeys(_names(str(config_path(settings)), set())))
 
 
 def host_names(settings: Settings) -> list[str]:
     """The `Host` names that are not patterns, in order, following `Include`. No ssh is started."""
-    return list(dict.fromkeys(_names(str(config_path(settings)), set())))
+    return list(filter(is_host_name, _all_names(settings)))
 
 
 def hosts(settings: Settings, names: Sequence[str] | None = None) -> list[ConfigHost]:
-    """Those hosts, or the named ones, as ssh resolves them. It blocks for one short `ssh -G` each."""
+    """Every host, or the named ones, as ssh resolves them. It blocks for one short `ssh -G` each."""
     from concurrent.futures import ThreadPoolExecutor
 
     from farhand.ssh import openssh
@@ -129,11 +133,11 @@ def hosts(settings: Settings, names: Sequence[str] | None = None) -> list[Config
     def resolve(name: str) -> ConfigHost:
         try:
             return ConfigHost(name, openssh.resolve(Destination(name, name), settings))
-        except ConnectError as error:
+        except (ConnectError, InputError) as error:
             return ConfigHost(name, problem=str(error))
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return list(pool.map(resolve, host_names(settings) if names is None else names))
+        return list(pool.map(resolve, _all_names(settings) if names is None else names))
 
 
 def overview(settings: Settings, names: Sequence[str]) -> list[ConfigHost]:

@@ -121,7 +121,7 @@ _FAILURES = (
     ),
     _Failure(
         "unknown-name",
-        r"Could not resolve hostname ([^\s:]+)",
+        r"Could not resolve hostname (\S+): ",
         "the name {match} is not known. Check its spelling, your DNS and your VPN.",
     ),
     _Failure(

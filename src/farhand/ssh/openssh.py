@@ -16,6 +16,13 @@ Resolved = Mapping[str, str]
 
 _ROUTE = ("user", "hostname", "port", "hostkeyalias", "proxyjump", "proxycommand")
 
+# ssh quotes in octal the bytes that an editor does not show.
+_UNSEEN = {
+    r"\357\273\277": " The file starts with a byte order mark. Save it as UTF-8 without one.",
+    r"\377\376": " The file is UTF-16. Save it as UTF-8 without a byte order mark.",
+    r"\302\240": " Replace the no-break space with an ordinary one.",
+}
+
 
 def client() -> str:
     found = shutil.which("ssh")
@@ -33,7 +40,9 @@ def answer(destination: Destination, code: int | None, output: bytes, errors: by
     """What `query` printed, or its complaint as an error."""
     if code:
         detail = failures.last_words(errors.decode(errors="replace"))
-        raise ConnectError(f"ssh cannot use its configuration for {destination.name}: {detail}", "config")
+        cause = next((advice for octal, advice in _UNSEEN.items() if octal.encode() in errors), "")
+        message = f"ssh cannot use its configuration for {destination.name}: {detail.rstrip('.')}.{cause}"
+        raise ConnectError(message, "config")
     pairs = (line.partition(" ") for line in reversed(os.fsdecode(output).splitlines()))
     return {name: value for name, _, value in pairs}
 
