@@ -10,7 +10,8 @@ from tests.support.cli import FARHAND
 
 _LIBRARIES = {
     "--help": "import typer",
-    "server list": "import typer, tomllib, pydantic_settings, rich.console, rich.table",
+    # pydantic imports most of itself only when the first model is defined.
+    "server list": "import typer, tomllib, rich.console, rich.table, pydantic; pydantic.create_model('M')",
 }
 
 

@@ -1,19 +1,38 @@
 """The ALIAS argument, which a shell can complete."""
 
-from typing import Annotated
+import re
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from farhand.errors import FarhandError
 
+if TYPE_CHECKING:
+    from farhand.servers.server import Server
 
-def complete_alias(incomplete: str) -> list[str]:
+
+def _servers() -> list["Server"]:
     from farhand.servers import config
 
     try:
-        return [alias for alias in config.load().servers if alias.startswith(incomplete)]
+        return list(config.load().servers.values())
     except FarhandError:
         return []  # the command itself will say what is wrong
+
+
+def _offered(words: list[str], incomplete: str) -> list[str]:
+    """A shell puts what it is offered on the command line unquoted."""
+    return [word for word in words if word.startswith(incomplete) and re.fullmatch(r"[\w.@+:-]+", word)]
+
+
+def complete_alias(incomplete: str) -> list[str]:
+    return _offered([server.alias for server in _servers()], incomplete)
+
+
+def complete_target(incomplete: str) -> list[str]:
+    """An alias or tag:NAME."""
+    tags = sorted({f"tag:{tag}" for server in _servers() for tag in server.tags})
+    return complete_alias(incomplete) + _offered(tags, incomplete)
 
 
 Alias = Annotated[str, typer.Argument(metavar="ALIAS", autocompletion=complete_alias, show_default=False)]

@@ -1,5 +1,6 @@
 """The `farhand` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -44,6 +45,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # any name prints, in any locale
     try:
         app(prog_name="farhand")
     except (FarhandError, OSError) as error:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from farhand.cli.aliases import complete_target
 from farhand.cli.connecting import with_fleet
 
 app = typer.Typer()
@@ -11,7 +12,9 @@ app = typer.Typer()
 
 @app.command("exec", context_settings={"allow_interspersed_args": False})
 def execute(
-    target: Annotated[str, typer.Argument(metavar="TARGET", help="An alias, or tag:NAME.")],
+    target: Annotated[
+        str, typer.Argument(metavar="TARGET", help="An alias, or tag:NAME.", autocompletion=complete_target)
+    ],
     command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="Joined by spaces, as by ssh.")],
 ) -> None:
     """Run a command on a server, and exit as it did. It is audited, but not gated.

@@ -4,13 +4,16 @@ from typing import Annotated
 
 import typer
 
+from farhand.cli.aliases import complete_alias
 from farhand.cli.connecting import with_fleet
 
 app = typer.Typer()
 
 
 @app.command("open")
-def open_workspace(target: Annotated[str, typer.Argument(metavar="ALIAS:PATH")]) -> None:
+def open_workspace(
+    target: Annotated[str, typer.Argument(metavar="ALIAS:PATH", autocompletion=complete_alias)],
+) -> None:
     """Make a folder on a server a workspace, and print the local folder that stands in for it."""
     from farhand.workspace.mirrors import open_folder
     from farhand.workspace.place import split_target
