@@ -15,6 +15,8 @@ class Caller:
 
     door: ClassVar[str] = "cli"
     unavailable_advice: ClassVar[str] = "The person can run it themselves, with `farhand exec`."
+    cuts_questions: ClassVar[bool] = False
+    """Whether the person may be shown only the start of a question."""
 
     mode: Mode = "workspace-write"
     workspace: str | None = None

@@ -82,16 +82,18 @@ def _why(verdict: Verdict) -> str:
     return visible(redact(f"{verdict.category}: {verdict.reason}" if verdict.category else verdict.reason))
 
 
-def _question(action: Action, verdict: Verdict) -> str:
-    """The command comes last, so that nothing in it can pass for a part of the question."""
-    parts = [
+def _question(caller: Caller, action: Action, verdict: Verdict) -> str:
+    """The command comes after the facts, so that nothing in it can pass for one of them."""
+    facts = [
         f"Server: {visible(', '.join(action.servers))}",
         *([f"Folder: {visible(action.cwd)}"] if action.cwd else []),
         f"Asked because: {_why(verdict)}",
-        *([f"Input: {visible(redact_command(action.stdin))}"] if action.stdin else []),
-        f"{action.tool}: {visible(redact_command(action.command))}",
     ]
-    return " ·\n".join(parts)  # the harness's card joins lines
+    given = [f"Input: {visible(redact_command(action.stdin))}"] if action.stdin else []
+    command = f"{action.tool}: {visible(redact_command(action.command))}"
+    if caller.cuts_questions:  # Claude Code wraps one paragraph, but cuts each of several lines
+        return " · ".join([*facts, command, *given])
+    return " ·\n".join([*facts, *given, command])  # the harness's card joins lines
 
 
 async def settle(caller: Caller, action: Action, verdict: Verdict) -> Clearance:
@@ -103,7 +105,7 @@ async def settle(caller: Caller, action: Action, verdict: Verdict) -> Clearance:
         outcome = "cancelled"
         try:
             with awaiting_approval():
-                answer = await caller.ask(_question(action, verdict))
+                answer = await caller.ask(_question(caller, action, verdict))
         except asyncio.CancelledError:
             _record_refusal(Clearance(caller, action, verdict), outcome)
             raise
