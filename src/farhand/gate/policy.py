@@ -19,11 +19,11 @@ UNPROVED = "unproved"
 """The one stage of an `ask` that the classifier may overrule."""
 
 
-def _always_ask(settings: Settings, server: Server | None) -> bool:
+def always_asks(settings: Settings, server: Server | None) -> bool:
     return settings.always_ask if server is None or server.always_ask is None else server.always_ask
 
 
-_ALWAYS_ASK = Verdict("ask", "always-ask", "always_ask is set")
+ALWAYS_ASK = Verdict("ask", "always-ask", "always_ask is set")
 
 
 def judge(
@@ -41,8 +41,8 @@ def judge(
     found = assess(command, cwd=cwd, stdin=stdin, allowlist=allowlist)
     if found.risk:
         return Verdict("ask", "high-risk", found.reason, found.risk)
-    if _always_ask(settings, server):
-        return _ALWAYS_ASK
+    if always_asks(settings, server):
+        return ALWAYS_ASK
     if found.allowlisted:
         return Verdict("auto", "allowlist", "it is on the read-only allowlist")
     if found.read_only:
@@ -62,13 +62,13 @@ def judge_at_home(
         return Verdict("auto", "home", "the conversation has full access")
     if mode == "read-only":
         verdict = judge(command, settings, server, mode=mode, cwd=cwd)
-        if verdict.decision == "auto" or (verdict == _ALWAYS_ASK and assess(command, cwd=cwd).read_only):
+        if verdict.decision == "auto" or (verdict == ALWAYS_ASK and assess(command, cwd=cwd).read_only):
             return verdict
         reason = f"read-only mode runs only commands proved read-only, and {assess(command, cwd=cwd).reason}"
         return Verdict("refuse", "read-only-mode", reason, verdict.category)
     found = assess(command, cwd=cwd, workspace=workspace)
     if found.risk:
         return Verdict("ask", "high-risk", found.reason, found.risk)
-    if _always_ask(settings, server):
-        return _ALWAYS_ASK
+    if always_asks(settings, server):
+        return ALWAYS_ASK
     return Verdict("auto", "home", "it runs on the workspace's own server")

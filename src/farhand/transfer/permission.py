@@ -8,7 +8,7 @@ from farhand import store
 from farhand.gate.assessment import assess
 from farhand.gate.caller import Caller
 from farhand.gate.credentials import reads_credentials
-from farhand.gate.policy import Verdict
+from farhand.gate.policy import ALWAYS_ASK, Verdict, always_asks
 from farhand.servers import config
 from farhand.transfer.ends import End, Plan
 from farhand.workspace.access import home_of
@@ -56,12 +56,6 @@ def _risk_of_writing(target: End) -> Verdict | None:
     return None
 
 
-def _always_asks(alias: str) -> bool:
-    loaded = config.load()
-    own = loaded.server(alias).always_ask
-    return loaded.settings.always_ask if own is None else own
-
-
 async def judge(caller: Caller, files: Files, plan: Plan) -> Verdict:
     """One verdict for the whole copy, which gives every reason to ask."""
     if caller.mode == "read-only":
@@ -79,8 +73,9 @@ async def judge(caller: Caller, files: Files, plan: Plan) -> Verdict:
         asks.append(Verdict("ask", "person", "it sends local files from outside the workspace"))
     if not to_inside and caller.mode != "danger-full-access":
         asks.append(Verdict("ask", "person", "it writes outside the workspace"))
-    if any(map(_always_asks, plan.servers)):
-        asks.append(Verdict("ask", "always-ask", "always_ask is set"))
+    loaded = config.load()
+    if any(always_asks(loaded.settings, loaded.server(alias)) for alias in plan.servers):
+        asks.append(ALWAYS_ASK)
     if asks:
         return asks[0]._replace(reason="; ".join(each.reason for each in asks))
     if to_inside:
