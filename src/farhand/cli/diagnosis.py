@@ -17,7 +17,7 @@ from farhand.host.fleet import Fleet
 from farhand.servers import config, describing, registry
 from farhand.servers.server import Server
 from farhand.settings import Settings
-from farhand.ssh import discovery, openssh, tailscale
+from farhand.ssh import discovery, openssh, signin, tailscale
 from farhand.ssh.destination import Destination
 from farhand.ssh.passwords import Passwords
 from farhand.workspace.mirrors import Workspaces
@@ -108,6 +108,8 @@ def _route(server: Server, settings: Settings) -> Check:
     notes = [host.address, *describing.badges(server)]
     if openssh.is_proxied(host.resolved):
         notes.append(f"through {host.resolved.get('proxyjump', 'a ProxyCommand')}")
+    if os.name != "nt" and signin.is_open(signin.socket_path(host.resolved)):
+        notes.append("signed in by `farhand connect`")
     if registry.has_password(server):
         notes.append("with a stored password")
     return Check("route", "ok", ", ".join(notes))

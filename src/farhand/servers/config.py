@@ -1,6 +1,7 @@
 """`config.toml`: reading it, and changing it without disturbing what a person wrote."""
 
 import os
+import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -104,6 +105,14 @@ def sources() -> dict[str, str]:
     return {name: FILE_NAME if name in written else "default" for name in Settings.model_fields} | overrides()
 
 
+def _says(text: str, values: dict[str, Any]) -> bool:
+    no_servers: dict[str, Any] = {"servers": {}}  # tomlkit writes no line for it
+    try:
+        return no_servers | tomllib.loads(text) == no_servers | values
+    except tomllib.TOMLDecodeError:
+        return False
+
+
 @contextmanager
 def editing() -> Iterator["TOMLDocument"]:
     """Yield the document, and store it if it is valid when the block ends."""
@@ -120,16 +129,17 @@ def editing() -> Iterator["TOMLDocument"]:
             document = tomlkit.parse(old)
             yield document
             new = keep_headings(old, tomlkit.dumps(document))
+            if not _says(new, document.unwrap()):
+                raise TOMLKitError  # among dotted keys, it can put a table where it means something else
             parsing.parse(file, new)
-            no_servers: dict[str, Any] = {"servers": {}}  # tomlkit writes no line for it
-            faithful = no_servers | parsing.values_of(file, new) == no_servers | document.unwrap()
         except (ConfigError, TOMLKitError) as error:
             parsing.parse(file, old)  # a fault that was there before is reported by the line it is on now
             if isinstance(error, ConfigError):
                 raise
-            faithful = False
-        if not faithful:
-            raise ConfigError(f"{file} is laid out in a way that Farhand cannot change. Edit it by hand.")
+            raise ConfigError(
+                f"{file} is laid out in a way that Farhand cannot change. "
+                "Give each server a [servers.ALIAS] table, or make this change by hand."
+            ) from None
         store.write_atomically(file, (new.replace("\n", "\r\n") if b"\r\n" in content else new).encode())
 
 

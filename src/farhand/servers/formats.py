@@ -55,9 +55,8 @@ def _document(path: Path, text: str) -> Any:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         # A slip in a key is only noticed on the line after it.
         cause = slips.cause(text, line, slips.IN_YAML) or slips.cause(text, line - 1, slips.IN_YAML)
-        problem = (
-            f"{path}, line {line}: this is not valid YAML.{cause or ' Check its indentation and quotes.'}"
-        )
+        cause = cause or " Check its indentation and quotes."
+        problem = f"{path}, line {line}: this is not valid YAML.{cause}"
     except (yaml.YAMLError, ValueError, RecursionError):
         problem = f"{path} cannot be read as JSON or YAML: it is not text, or is nested too deeply."
     raise InputError(problem)

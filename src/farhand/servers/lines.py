@@ -1,13 +1,15 @@
 """Lines of TOML text, which its parsers keep no record of."""
 
+import re
 import tomllib
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import takewhile
 from typing import Any
 
 _CLOSERS = ("]", "}", '"""', "'''")
+_HEADED_TABLE = re.compile(r"(?m)^((?:[ \t]*(?:#.*)?\n)*)([ \t]*\[[^\n]*\n)?")
+"""Blank lines and comments, and the table header under them if there is one."""
 
 
 def _values_through(lines: list[str], last: int) -> dict[str, Any]:
@@ -33,30 +35,19 @@ def line_of(text: str, keys: Sequence[str | int]) -> int:
     return 1 + bisect_left(range(len(lines)), depth, key=lambda n: _depth(_values_through(lines, n), keys))
 
 
-def _is_remark(line: str) -> bool:
-    return line.lstrip()[:1] in ("", "#")
-
-
-def _common(one: list[str], other: list[str]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
-
-
 def keep_headings(old: str, new: str) -> str:
     """`new`, with the comment above each table still there and still right above it.
 
     tomlkit counts such a comment as the end of the table before: it is deleted with that table, and
     a key added to that table goes after it.
     """
-    before, after = old.split("\n"), new.split("\n")
-    start = _common(before, after)
-    end = _common(before[start:][::-1], after[start:][::-1])
-    head, tail = after[:start], after[len(after) - end :]
-    removed, added = before[start : len(before) - end], after[start : len(after) - end]
-    if not "".join(added).strip():
-        remarks = list(takewhile(_is_remark, reversed(removed)))[::-1]
-        return "\n".join(head + remarks + tail) if "".join(remarks).strip() else new
-    if not "".join(removed).strip() and "".join(tail).lstrip().startswith("["):
-        cut = start - len(list(takewhile(_is_remark, reversed(head))))
-        if cut and "".join(head[cut:]).strip():
-            return "\n".join(head[:cut] + "\n".join(added).rstrip().split("\n") + head[cut:] + removed + tail)
+    for remarks, header in _HEADED_TABLE.findall(old):
+        above, found, below = f"\n{new}".partition(f"\n{header}")
+        above += "\n"
+        if not (header and found) or above.endswith(f"\n{remarks}"):
+            continue
+        if (comment := remarks.strip()) and new.count(comment) == old.count(comment):
+            before, _, after = above.rpartition(comment)
+            above = f"{before.rstrip()}\n{after.strip()}".rstrip() + "\n"
+        new = above[1:] + remarks + header + below
     return new

@@ -21,6 +21,8 @@ def objection(field: str, value: Any) -> str | None:
     """Why `value` cannot be that field of a destination, if it cannot."""
     if value is None:
         return None
+    if field in ("host", "user") and value.startswith("ssh://"):
+        return "Write the address as [USER@]HOST, without ssh://, and give the port on its own."
     if field == "host" and not _HOST.fullmatch(value):
         hint = " Give the port on its own." if re.search(r":\d+\Z", value) else ""
         hint = " Give the user on its own." if "@" in value else hint
