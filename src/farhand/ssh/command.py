@@ -106,7 +106,9 @@ def _argv(
 
 def _sharing(resolved: Resolved, *, shared: bool) -> tuple[dict[str, str], bool]:
     """Use an open master, ours before the user's, but never become one: it would outlive us."""
-    if shared and os.name != "nt":
+    if os.name == "nt":  # whose ssh has no masters, and fails if a config from elsewhere names one
+        return {"ControlPath": "none"} if "controlpath" in resolved else {}, False
+    if shared:
         if signin.is_open(socket := signin.socket_path(resolved)):
             return {"ControlMaster": "no", "ControlPath": str(socket)}, True
         if os.path.exists(resolved.get("controlpath", "")):
