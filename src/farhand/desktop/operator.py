@@ -1,11 +1,12 @@
 """The agent at the desktop: what it last saw, where its pointer is, and one action at a time."""
 
 import asyncio
+import atexit
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -22,6 +23,8 @@ T = TypeVar("T")
 
 _FOCUS_SECONDS = 0.05
 """How long a window manager is given to move the focus."""
+IDLE_SECONDS = 30
+"""How long virtual input keeps its devices after an action, since a hover or an open menu may need them."""
 
 
 @dataclass
@@ -35,21 +38,24 @@ class Report:
 
 
 class Operator:
-    def __init__(self) -> None:
+    def __init__(self, *, in_harness: bool) -> None:
+        self._in_harness = in_harness
         # Always the same thread: that puts actions in order, and Windows ties input state to a thread.
         self._thread = ThreadPoolExecutor(1, "desktop")
         self._camera = screenshot.Camera()
         self._seen: Frame | None = None
         self._pointer: Point | None = None
+        self._idle: threading.Timer | None = None
+        atexit.register(self._withdraw)
 
     async def screenshot(self, settings: Settings, region: Box | None) -> tuple[screenshot.Picture, Report]:
         def work(desktop: Desktop, _: threading.Event) -> tuple[screenshot.Picture, Report]:
-            bounds, limit = desktop.bounds(), settings.max_image_dimension
+            bounds = desktop.bounds()
             if region:
                 box = self._frame(desktop, settings).box_to_desktop(region)
-                picture = self._camera.take(bounds, screenshot.magnify(box, limit))
+                picture = self._camera.take(bounds, screenshot.magnify(box, settings.max_image_dimension))
             else:
-                picture = self._camera.take(bounds, screenshot.fit(bounds, limit))
+                picture = self._camera.take(bounds, self._fit(bounds, settings))
                 self._seen = picture.frame
             pointer = self._pointer_on(bounds)
             cursor = self._frame(desktop, settings).to_image(pointer)
@@ -80,11 +86,13 @@ class Operator:
                     delivery.run(path, cancelled)
                 finally:
                     self._pointer = delivery.pointer or self._pointer
-            target, warnings = delivery.target, delivery.warnings
-            if target and not desktop.catch_up(target):
-                warnings.append(f"{target} is not responding, so it may not have handled the input yet.")
-            if virtual:
-                warnings += _keep_focus(desktop, before, target)
+                    if virtual:
+                        self._withdraw_later()
+                target, warnings = delivery.target, delivery.warnings
+                if target and not desktop.catch_up(target):
+                    warnings.append(f"{target} is not responding, so it may not have handled the input yet.")
+                if virtual:
+                    warnings += _keep_focus(desktop, before, target)
             cursor = frame.to_image(self._pointer_on(frame.bounds))
             return Report(cursor, target, desktop.foreground(), warnings)
 
@@ -93,13 +101,32 @@ class Operator:
     def close(self) -> None:
         self._thread.submit(self._camera.close)
         self._thread.shutdown()
+        self._withdraw()
+
+    def _withdraw_later(self) -> None:
+        if self._idle:
+            self._idle.cancel()
+        self._idle = threading.Timer(IDLE_SECONDS, self._withdraw)
+        self._idle.daemon = True
+        self._idle.start()
+
+    def _withdraw(self) -> None:
+        idle, self._idle = self._idle, None
+        if idle:
+            idle.cancel()
+            with suppress(FarhandError), store.locked("desktop"), open_desktop() as desktop:
+                desktop.withdraw()
 
     def _frame(self, desktop: Desktop, settings: Settings) -> Frame:
         """That of the latest full screenshot, or of the one to come."""
         bounds = desktop.bounds()
         if self._seen and self._seen.bounds != bounds:
             raise InputError("The desktop has changed size since the last screenshot. Take a full one first.")
-        return self._seen or screenshot.fit(bounds, settings.max_image_dimension)
+        return self._seen or self._fit(bounds, settings)
+
+    def _fit(self, bounds: Box, settings: Settings) -> Frame:
+        limit = settings.max_image_dimension
+        return screenshot.fit(bounds, screenshot.harness_limit(bounds, limit) if self._in_harness else limit)
 
     def _pointer_on(self, bounds: Box) -> Point:
         return self._pointer if self._pointer and bounds.holds(self._pointer) else bounds.middle

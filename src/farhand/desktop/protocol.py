@@ -82,4 +82,7 @@ class Desktop(Protocol):
     def catch_up(self, window: Window) -> bool:
         """Give a window time to handle its input. False if it does not respond."""
 
+    def withdraw(self) -> None:
+        """Remove what virtual input keeps on the desktop between actions, if that is safe."""
+
     def hands(self, *, virtual: bool) -> AbstractContextManager[Hands]: ...

@@ -13,6 +13,7 @@ from farhand.desktop.protocol import DesktopError
 MAX_BYTES = 3_500_000
 _QUALITIES = (85, 70, 55)
 _MAX_ZOOM = 4
+_TOKEN_EDGE, _MAX_TOKENS = 42, 1024
 
 
 class Picture(NamedTuple):
@@ -31,6 +32,19 @@ def fit(box: Box, limit: int) -> Frame:
     return Frame(box, max(1, box.width * limit // longest), max(1, box.height * limit // longest))
 
 
+def harness_limit(box: Box, limit: int) -> int:
+    """`limit`, lowered until the harness passes the image on as it is. If not, clicks would land off target.
+
+    For DeepSeek it shrinks whatever costs too many tokens: one a square, one a row of squares, and two more.
+    """
+
+    def tokens(frame: Frame) -> int:
+        return math.ceil(frame.height / _TOKEN_EDGE) * (math.ceil(frame.width / _TOKEN_EDGE) + 1) + 2
+
+    longest = min(limit, max(box.width, box.height), 4096)
+    return next(edge for edge in range(longest, 0, -1) if tokens(fit(box, edge)) <= _MAX_TOKENS)
+
+
 def magnify(box: Box, limit: int) -> Frame:
     """As `fit`, but a small box is enlarged, to no more than half the limit."""
     factor = min(_MAX_ZOOM, limit // 2 // max(box.width, box.height))
@@ -40,7 +54,7 @@ def magnify(box: Box, limit: int) -> Frame:
 def _scaled(pixels: bytearray, frame: Frame) -> Image.Image:
     # Pillow shares a buffer only if it takes it for RGBX, so blue and red are swapped once it is small.
     size = frame.bounds.width, frame.bounds.height
-    image = Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1)  # type: ignore[arg-type]
+    image = Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1)
     if (divisor := image.width // frame.width) > 1:
         image = image.reduce(divisor)
     if image.size != (frame.width, frame.height):

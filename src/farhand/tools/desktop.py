@@ -101,10 +101,10 @@ class Scroll(Arguments):
 
 
 @cache
-def operator() -> "Operator":
+def operator(door: str) -> "Operator":
     from farhand.desktop.operator import Operator  # brings in mss and Pillow
 
-    return Operator()
+    return Operator(in_harness=door == "harness")
 
 
 def _facts(window: Window | None) -> dict[str, Any] | None:
@@ -128,9 +128,9 @@ def _result(headline: str, report: "Report", jpeg: bytes | None = None, **data: 
     return Result("\n".join(lines), data, jpeg)
 
 
-async def _screenshot(_: Context, arguments: Screenshot) -> Result:
+async def _screenshot(context: Context, arguments: Screenshot) -> Result:
     region = Box(**arguments.region.model_dump()) if arguments.region else None
-    (jpeg, frame), report = await operator().screenshot(config.load().settings, region)
+    (jpeg, frame), report = await operator(context.caller.door).screenshot(config.load().settings, region)
     if region:
         headline = (
             f"The {region.width}x{region.height} region at ({region.x}, {region.y}), shown as "
@@ -141,8 +141,8 @@ async def _screenshot(_: Context, arguments: Screenshot) -> Result:
     return _result(headline, report, jpeg, width=frame.width, height=frame.height)
 
 
-async def _windows(_: Context, __: Arguments) -> Result:
-    windows, foreground = await operator().windows(config.load().settings)
+async def _windows(context: Context, _: Arguments) -> Result:
+    windows, foreground = await operator(context.caller.door).windows(config.load().settings)
     lines, listed = [], []
     for window in windows:
         x, y, width, height = window.box
@@ -165,7 +165,7 @@ def _input_tool(
         clearance = await settle(context.caller, Action(name, [DESKTOP], gesture.summary), verdict)
         with clearance.running(DESKTOP) as run:
             try:
-                report = await operator().perform(config.load().settings, gesture)
+                report = await operator(context.caller.door).perform(config.load().settings, gesture)
                 return _result(f"Sent: {gesture.summary}.", report)
             except RefusedError as error:
                 run.outcome, refusal = "refused", error

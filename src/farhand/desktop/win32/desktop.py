@@ -32,6 +32,9 @@ class Win32Desktop:
     def catch_up(self, window: Window) -> bool:
         return windows.catch_up(window.id)
 
+    def withdraw(self) -> None:
+        """Posted messages leave nothing behind."""
+
     def hands(self, *, virtual: bool) -> AbstractContextManager[Hands]:
         hands: Hands = VirtualHands() if virtual else RealHands()
         return nullcontext(hands)

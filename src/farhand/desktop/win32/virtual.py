@@ -77,10 +77,10 @@ def _modifiers_down(handle: int, modifiers: Sequence[Key]) -> Iterator[None]:
     """A program reads modifiers from its thread's key state, which posted messages do not change."""
     with ExitStack() as undo:
         if modifiers:
-            threads = kernel32.GetCurrentThreadId(), windows.thread_of(handle)
-            if not user32.AttachThreadInput(*threads, True):
+            ours, theirs = kernel32.GetCurrentThreadId(), windows.thread_of(handle)
+            if not user32.AttachThreadInput(ours, theirs, True):
                 raise DesktopError(f"This window cannot be given a key combination. {USE_REAL_MODE}")
-            undo.callback(user32.AttachThreadInput, *threads, False)
+            undo.callback(user32.AttachThreadInput, ours, theirs, False)
             before = (c_ubyte * 256)()
             user32.GetKeyboardState(before)
             state = (c_ubyte * 256)(*before)

@@ -15,7 +15,8 @@ GONE = (xproto.WindowError, xproto.DrawableError)
 """What any request about a window raises once the window has closed."""
 
 _PROPERTY_WORDS = 4096
-_CLIENT_MESSAGE = 33
+_ENTER_NOTIFY, _CLIENT_MESSAGE = 7, 33
+_SAME_SCREEN_AND_FOCUSED = 0b11
 
 
 class Connection:
@@ -60,6 +61,16 @@ class Connection:
     def send_message(self, to: int, mask: int, window: int, kind: str, *numbers: int) -> None:
         event = struct.pack(f"=BBxxII{len(numbers)}I", _CLIENT_MESSAGE, 32, window, self.atom(kind), *numbers)
         self.core.SendEvent(False, to, mask, event.ljust(32, b"\0"), is_checked=True).check()
+
+    def send_enter(self, window: int, x: int, y: int) -> None:
+        """Tell a window's program that a pointer has come in, at (x, y) on the screen, with the keyboard."""
+        head = struct.pack("=BB6xII4x", _ENTER_NOTIFY, xproto.NotifyDetail.Nonlinear, self.root, window)
+        event = head + struct.pack("=hh7xB", x, y, _SAME_SCREEN_AND_FOCUSED)
+        self.core.SendEvent(False, window, 0, event, is_checked=True).check()
+
+    def ask_window_manager(self, window: int, kind: str, *numbers: int) -> None:
+        mask = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
+        self.send_message(self.root, mask, window, kind, *numbers)
 
 
 @contextmanager

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from xcffib import xproto
-
 from farhand.desktop.geometry import Box, Point
 from farhand.desktop.protocol import Desktop, Hands, Window
-from farhand.desktop.x11 import windows
+from farhand.desktop.x11 import pair, waiting, windows
 from farhand.desktop.x11.connection import Connection, connected
 from farhand.desktop.x11.hands import RealHands, VirtualHands
 
@@ -33,11 +31,15 @@ class X11Desktop:
         return windows.focused(self._x)
 
     def activate(self, window: Window) -> None:
-        mask = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
-        self._x.send_message(self._x.root, mask, window.id, "_NET_ACTIVE_WINDOW", _FROM_A_PAGER)
+        self._x.ask_window_manager(window.id, "_NET_ACTIVE_WINDOW", _FROM_A_PAGER)
 
     def catch_up(self, window: Window) -> bool:
-        return windows.catch_up(self._x, window.id)
+        responded = waiting.for_program(self._x, window.id)
+        waiting.for_window_manager(self._x)  # which the program may have asked for the focus
+        return responded
+
+    def withdraw(self) -> None:
+        pair.withdraw(self._x)
 
     @contextmanager
     def hands(self, *, virtual: bool) -> Iterator[Hands]:

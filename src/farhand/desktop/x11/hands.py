@@ -9,7 +9,7 @@ from xcffib import xinput, xproto
 from farhand.desktop.geometry import Point
 from farhand.desktop.keys import Chord
 from farhand.desktop.protocol import Button, DesktopError, Device, Window
-from farhand.desktop.x11 import pair, windows
+from farhand.desktop.x11 import pair, waiting, windows
 from farhand.desktop.x11.connection import GONE, Connection
 from farhand.desktop.x11.keyboard import Keyboard
 
@@ -31,7 +31,7 @@ class RealHands:
         return self._at_the_end.enter_context(closing(Keyboard(self._person, self._own, self._catch_up)))
 
     def _catch_up(self) -> None:
-        if (target := self.key_target(self._point)) and not windows.catch_up(self._person, target.id):
+        if (target := self.key_target(self._point)) and not waiting.for_program(self._person, target.id):
             raise DesktopError(f"{target} is not responding, so what it was sent may be incomplete or wrong.")
 
     def key_target(self, pointer: Point) -> Window | None:
@@ -43,7 +43,7 @@ class RealHands:
     def move(self, point: Point) -> None:
         self._own.fake(_MOTION, 0, *point)
         found = self._own.core.QueryPointer(self._own.root).reply()
-        if (found.root_x, found.root_y) != point:
+        if Point(found.root_x, found.root_y) != point:
             raise DesktopError("The pointer cannot go there: no monitor shows it, or the pointer is held.")
         self._point = point
 
@@ -77,16 +77,32 @@ class VirtualHands(RealHands):
     @cached_property
     def _pair(self) -> pair.Pair:
         """Made at the first move, so that an action that is refused leaves none behind."""
-        return pair.adopt(self._own)
+        return self._at_the_end.enter_context(pair.borrowed(self._person, self._own))
 
     def key_target(self, pointer: Point) -> Window | None:
         return windows.at(self._person, pointer)
+
+    def vet(self, window: Window, device: Device) -> str | None:
+        return self._warning
+
+    @cached_property
+    def _warning(self) -> str | None:
+        return pair.warning(self._person)
 
     def move(self, point: Point) -> None:
         # A program may have focused our keyboard, and keys would then go to a window that was not checked.
         if self._own.xinput.XIGetFocus(self._pair.keyboard).reply().focus != xproto.InputFocus.PointerRoot:
             self._own.xinput.XISetFocus(xproto.InputFocus.PointerRoot, 0, self._pair.keyboard)
         super().move(point)
+
+    @cached_property
+    def _keyboard(self) -> Keyboard:
+        # Tk takes keys once it sees a pointer enter, which the server hides if the person's is there already.
+        target, hovered = self.key_target(self._point), windows.under_pointer(self._person)
+        if target and hovered and target.id == hovered.id:
+            with suppress(*GONE):
+                self._own.send_enter(target.id, *self._point)
+        return super()._keyboard
 
     def _push(self, button: int) -> None:
         """Catch the press ahead of the window manager's click-to-focus grab, and replay it past that."""

@@ -1,15 +1,19 @@
 """The agent's own pointer and keyboard: a second XInput 2 master pair.
 
-There is one, with a fixed name, and it outlives us, because removing it crashes running Qt 6 programs.
+There is one, with a fixed name, for all Farhand processes. `neighbours` says why it comes and goes with care.
 """
 
 import io
 import struct
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
-from xcffib import xinput
+from xcffib import xinput, xproto
 
-from farhand.desktop.x11.connection import Connection, connected
+from farhand.desktop.protocol import USE_REAL_MODE, DesktopError
+from farhand.desktop.x11 import neighbours, windows
+from farhand.desktop.x11.connection import GONE, Connection, connected
 
 _NAME = "Farhand"
 _CHANGE_HIERARCHY = 43
@@ -34,7 +38,7 @@ def _change_hierarchy(x: Connection, kind: int, details: bytes) -> None:
     x.xinput.send_request(_CHANGE_HIERARCHY, request, is_checked=True).check()
 
 
-def adopt(x: Connection) -> Pair:
+def _adopt(x: Connection) -> Pair:
     """Make the pair if need be. From now on, XTEST and core requests on this connection apply to it."""
     if not _find(x):
         details = struct.pack("=H??", len(_NAME), True, True) + _NAME.encode()  # sends core events; enabled
@@ -45,6 +49,58 @@ def adopt(x: Connection) -> Pair:
     return pair
 
 
+def _remove(x: Connection) -> None:
+    if pair := _find(x):
+        details = struct.pack("=HBxHH", pair.pointer, xinput.ChangeMode.Float, 0, 0)
+        _change_hierarchy(x, xinput.HierarchyChangeType.RemoveMaster, details)
+
+
+def withdraw(x: Connection) -> None:
+    """Remove the pair, unless that could crash a program."""
+    if not neighbours.find(x).qt6:
+        _remove(x)
+
+
+@contextmanager
+def _keys_held_back(person: Connection) -> Iterator[None]:
+    """The server queues what the person types, and delivers it afterwards."""
+    focus = person.core.GetInputFocus().reply().focus
+    with suppress(*GONE):
+        person.core.GrabKeyboard(False, focus, 0, xproto.GrabMode.Async, xproto.GrabMode.Sync).reply()
+    try:
+        yield
+    finally:
+        person.core.UngrabKeyboard(0, is_checked=True).check()
+
+
+@contextmanager
+def borrowed(person: Connection, own: Connection) -> Iterator[Pair]:
+    """The pair, as the input of `own`, for one action. Beside Chromium it lasts no longer than that."""
+    chromium, qt6 = neighbours.find(person)
+    if chromium and qt6 and not _find(person):
+        raise DesktopError(
+            f"Virtual input is not safe while both {chromium[0]} and {qt6[0]} are running: the first would "
+            "ignore the person's keyboard until the agent's was removed, which can crash the second (Qt 6). "
+            f"Nothing was sent. Ask the person to close one. {USE_REAL_MODE}"
+        )
+    with ExitStack() as afterwards:
+        if (focused := windows.focused(person)) and focused.process in chromium:
+            afterwards.enter_context(_keys_held_back(person))
+        if chromium:
+            afterwards.callback(withdraw, person)
+        yield _adopt(own)
+
+
+def warning(x: Connection) -> str | None:
+    chromium, qt6 = neighbours.find(x)
+    if not (chromium and qt6):
+        return None
+    return (
+        f"{chromium[0]} ignores the person's keyboard while the agent's exists, and removing that can crash "
+        f"{qt6[0]} (Qt 6). Tell the person to save their work and run `farhand desktop release`."
+    )
+
+
 def exists() -> bool:
     with connected() as x:
         return _find(x) is not None
@@ -52,6 +108,4 @@ def exists() -> bool:
 
 def remove() -> None:
     with connected() as x:
-        if pair := _find(x):
-            details = struct.pack("=HBxHH", pair.pointer, xinput.ChangeMode.Float, 0, 0)
-            _change_hierarchy(x, xinput.HierarchyChangeType.RemoveMaster, details)
+        _remove(x)

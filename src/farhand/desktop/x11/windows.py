@@ -1,11 +1,9 @@
 """Finding X11 windows, and the processes behind them."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from select import select
 
 from xcffib import res, xproto
 
@@ -13,16 +11,18 @@ from farhand.desktop.geometry import Box, Point
 from farhand.desktop.protocol import Window
 from farhand.desktop.x11.connection import GONE, Connection
 
-_PING_SECONDS = 5
-_NO_PING_SECONDS = 0.1
 _DECORATION_DEPTH = 3
 
 
-def _process_names(x: Connection, window: int) -> Iterator[str]:
+def pid_of(x: Connection, window: int) -> int | None:
     """By the server's record of who made the window; `_NET_WM_PID` is only what a program claims."""
     spec = res.ClientIdSpec.synthetic(window, res.ClientIdMask.LocalClientPID)
-    for found in x.res.QueryClientIds(1, [spec]).reply().ids:
-        folder = Path(f"/proc/{found.value[0]}")
+    return next((found.value[0] for found in x.res.QueryClientIds(1, [spec]).reply().ids), None)
+
+
+def _process_names(x: Connection, window: int) -> Iterator[str]:
+    if pid := pid_of(x, window):
+        folder = Path(f"/proc/{pid}")
         with suppress(OSError):
             yield (folder / "comm").read_text(errors="replace").strip()
             yield os.path.basename((folder / "cmdline").read_text(errors="replace").partition("\0")[0])
@@ -73,6 +73,11 @@ def at(x: Connection, point: Point) -> Window | None:
     return None
 
 
+def under_pointer(x: Connection) -> Window | None:
+    pointer = x.core.QueryPointer(x.root).reply()
+    return at(x, Point(pointer.root_x, pointer.root_y))
+
+
 def on_screen(x: Connection) -> list[Window]:
     found = []
     for outer in reversed(list(x.core.QueryTree(x.root).reply().children)):
@@ -88,31 +93,10 @@ def focused(x: Connection) -> Window | None:
     """Where the person's keys go."""
     focus = x.core.GetInputFocus().reply().focus
     if focus in (xproto.InputFocus.PointerRoot, x.root):
-        pointer = x.core.QueryPointer(x.root).reply()
-        return at(x, Point(pointer.root_x, pointer.root_y))
+        return under_pointer(x)
     with suppress(*GONE):
         outer = focus
         while (parent := x.core.QueryTree(outer).reply().parent) != x.root:
             outer = parent
         return describe(x, client_in(x, outer) or outer, focus)
     return None
-
-
-def catch_up(x: Connection, window: int) -> bool:
-    """A program answers `_NET_WM_PING` only after the events that came before it."""
-    ping, stamp = x.atom("_NET_WM_PING"), time.monotonic_ns() // 1000 % 2**32
-    deadline = time.monotonic() + _PING_SECONDS
-    with suppress(*GONE):
-        if ping not in x.numbers(window, "WM_PROTOCOLS"):
-            time.sleep(_NO_PING_SECONDS)
-            return True
-        x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [xproto.EventMask.SubstructureNotify])
-        x.send_message(window, 0, window, "WM_PROTOCOLS", ping, stamp, window)
-        while time.monotonic() < deadline:
-            x.core.GetGeometry(window).reply()  # raises if the input closed the window
-            while event := x.raw.poll_for_event():
-                if isinstance(event, xproto.ClientMessageEvent) and event.data.data32[:2] == [ping, stamp]:
-                    return True
-            select([x.raw.get_file_descriptor()], [], [], 0.02)
-        return False
-    return True

@@ -1,0 +1,37 @@
+"""The two kinds of program that a second pointer and keyboard can harm.
+
+Chromium takes keys only from the newest master keyboard, so it ignores the person's while ours exists.
+Qt 6 can crash when a pair is removed. Both give themselves away by a hidden window.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from farhand.desktop.x11 import windows
+from farhand.desktop.x11.connection import GONE, Connection
+
+
+class Neighbours(NamedTuple):
+    """By process name."""
+
+    chromium: list[str]
+    qt6: list[str]
+
+
+def _is_qt5(pid: int | None) -> bool:
+    with suppress(OSError):
+        return b"libQt5Gui" in Path(f"/proc/{pid}/maps").read_bytes()
+    return False
+
+
+def find(x: Connection) -> Neighbours:
+    found = Neighbours([], [])
+    for window in x.core.QueryTree(x.root).reply().children:
+        with suppress(*GONE):
+            title = x.data(window, "WM_NAME").lower()
+            if title.startswith(b"chromium clipboard"):
+                found.chromium.append(windows.describe(x, window).process)
+            elif title.startswith(b"qt selection owner") and not _is_qt5(windows.pid_of(x, window)):
+                found.qt6.append(windows.describe(x, window).process)
+    return found
