@@ -37,11 +37,12 @@ async def changes(files: Files, target: Target) -> AsyncIterator[None]:
     yield
     while True:
         await asyncio.sleep(POLL_SECONDS * (1 + len(seen) // _ENTRIES_PER_POLL))
-        if files.has_lost(alias) and time.monotonic() < _quiet_until.get(alias, 0):
+        was_lost = files.has_lost(alias)
+        if was_lost and time.monotonic() < _quiet_until.get(alias, 0):
             continue
         try:
             now = await _state(files, target)
-            if now != seen:
+            if now != seen or was_lost:  # the pane may be showing the failure
                 (await files.snapshot(target.place)).forget()
                 seen = now
                 yield

@@ -31,8 +31,12 @@ async def list_folders(call: Call, alias: str, path: str, hidden: bool = False) 
     asked = Place(alias, "/").at(from_home(host, _typed(path))).path
     # Links stay as they were walked, so that going up leads back. Only the server can resolve `..`.
     folder = (await host.look([asked]))[0].real if ".." in asked.split("/") else asked
-    with explained("list", visible(f"{alias}:{folder}")):
-        entries = await host.scan(folder)
+    shown = visible(f"{alias}:{folder}")
+    with explained("list", shown):
+        try:
+            entries = await host.scan(folder)
+        except NotADirectoryError:
+            raise FileError(f"{shown} is not a folder.", "FS_NOT_DIRECTORY") from None
     names = [
         entry.name
         for entry in entries
@@ -64,11 +68,18 @@ async def make_folder(call: Call, alias: str, parent: str, name: str) -> str:
     return path
 
 
+def _title(place: Place) -> str:
+    """The whole path where the name alone could be another workspace's: staging's `app`, or production's."""
+    name = posixpath.basename(place.path)
+    others = (each.place for each in mirrors.Workspaces.load().folders if each.place != place)
+    taken = any(each.alias == place.alias and posixpath.basename(each.path) == name for each in others)
+    return visible(f"{place.alias}: {place.path if taken or not name else name}")
+
+
 async def open_folder(call: Call, alias: str, path: str) -> str:
     """Returns the mirror, which by then is a workspace of the harness."""
     place = await mirrors.open_folder(call.fleet, alias, _typed(path))
-    title = visible(f"{alias}: {posixpath.basename(place.path) or '/'}")
-    await call.request("workspace", {"mirror": place.mirror, "title": title})
+    await call.request("workspace", {"mirror": place.mirror, "title": _title(place)})
     return place.mirror
 
 

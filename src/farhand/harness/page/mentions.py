@@ -11,12 +11,9 @@ OFFERED = 8
 
 
 def _best(abouts: dict[str, str], query: str) -> list[tuple[str, str]]:
-    # `@server` alone lists them, whatever they are called.
-    found = [
-        target
-        for target in abouts
-        if query in target.casefold() or f"server:{target}".casefold().startswith(query)
-    ]
+    found = [target for target in abouts if query in target.casefold()]
+    if not found and query.startswith("serv"):  # `@server` lists them, whatever they are called
+        found = [target for target in abouts if f"server:{target}".casefold().startswith(query)]
     found.sort(key=lambda target: (target.casefold() != query, not target.casefold().startswith(query)))
     return [(target, abouts[target]) for target in found[:OFFERED]]
 

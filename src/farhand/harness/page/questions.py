@@ -9,7 +9,7 @@ from farhand.harness.page import folders, form, jobs, mentions, reading, servers
 from farhand.harness.wire import Call, Method
 from farhand.servers.server import describe_problem
 
-_HANDLERS: dict[str, Method] = {
+HANDLERS: dict[str, Method] = {
     **servers.QUESTIONS,
     **form.QUESTIONS,
     **folders.QUESTIONS,
@@ -19,7 +19,7 @@ _HANDLERS: dict[str, Method] = {
     **reading.QUESTIONS,
 }
 _checked = validate_call(config=ConfigDict(strict=True, arbitrary_types_allowed=True))
-_CHECKED = {name: _checked(handler) for name, handler in _HANDLERS.items()}
+_CHECKED = {name: _checked(handler) for name, handler in HANDLERS.items()}
 
 
 async def answer(call: Call, method: Any, params: Any) -> Any:

@@ -7,7 +7,7 @@ import { useAnswer } from "./python.js";
 
 /**
  * @typedef {Record<"time" | "door" | "tool" | "server" | "command" | "reason" | "outcome", string>
- *   & {exit_code: number | null}} Entry
+ *   & {stage: string, cwd: string | null, exit_code: number | null}} Entry
  */
 
 /** @type {Record<string, string>} */
@@ -26,16 +26,26 @@ function outcomeOf({ outcome, exit_code: code }) {
   return { text: translated(`outcome.${outcome}`) ?? outcome, tone: TONES[outcome] ?? "warning" };
 }
 
+/** @param {Entry} entry */
+const wasApproved = ({ stage, outcome }) =>
+  stage === "person" && !["declined", "nobody-to-ask", "cancelled"].includes(outcome);
+
 /** @param {Entry} entry @param {number} index */
 function row(entry, index) {
   const { text, tone } = outcomeOf(entry);
   return h(
     "li",
     { key: index },
-    box("row", h("code", { className: "fh-command fh-grow" }, entry.command), tag(text, tone)),
+    box(
+      "row",
+      h("code", { className: "fh-command fh-grow" }, entry.command),
+      wasApproved(entry) && tag(t("audit.approved")),
+      tag(text, tone),
+    ),
     box(
       "meta",
       h("strong", null, entry.server),
+      entry.cwd && h("span", null, entry.cwd),
       h("time", { dateTime: entry.time }, moment(entry.time)),
       h("span", null, `${entry.tool} (${entry.door})`),
     ),

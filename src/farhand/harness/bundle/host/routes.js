@@ -25,7 +25,7 @@ function route(ctx, method, path, fetch) {
 /** @param {any} ctx @param {Request} request */
 async function askPython(ctx, request) {
   // No form can send this type, and another origin's script may not.
-  if (request.headers.get("content-type") !== "application/json") {
+  if (request.headers.get("content-type")?.split(";")[0] !== "application/json") {
     return new Response("The body must be application/json.", { status: 415 });
   }
   const body = await request.json().catch(() => null);

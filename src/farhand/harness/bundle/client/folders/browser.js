@@ -109,7 +109,7 @@ export function Browser({ alias, onOpened, onClose }) {
       null,
       button(t("folders.new"), () => setMaking(true), {
         icon: h(ui.IconPlusOutlineRegular, { size: 14 }),
-        disabled: !here,
+        disabled: !!listing.failure,
       }),
       h(ui.Checkbox, { label: t("folders.hidden"), checked: hidden, onChange: setHidden }),
       box("grow"),

@@ -46,9 +46,9 @@ function Fields({ values, stored, isNew, set }) {
         required: true,
         disabled: !isNew,
         placeholder: "web-1",
-        ref: isNew ? focus : undefined,
+        autoFocus: isNew,
       }),
-      field("host", { required: true, placeholder: "web-1.example.com", ref: isNew ? undefined : focus }),
+      field("host", { required: true, placeholder: "web-1.example.com", autoFocus: !isNew }),
     ),
     box("pair", field("user"), field("port", { inputMode: "numeric", placeholder: "22" })),
     h(ui.SegmentedControl, {
@@ -75,9 +75,6 @@ function Fields({ values, stored, isNew, set }) {
     ),
   );
 }
-
-/** The fields arrive after the dialog has placed the focus. @param {HTMLElement | null} input */
-const focus = (input) => input?.focus();
 
 /** @param {Props} props */
 export function ServerForm({ alias, onSaved, onClose }) {

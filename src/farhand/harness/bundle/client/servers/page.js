@@ -47,6 +47,7 @@ export function ServersPage() {
   const [limit, setLimit] = React.useState(PAGE_SIZE);
   const [dialog, setDialog] = React.useState(/** @type {import("../harness.js").Child} */ (null));
   const [failure, setFailure] = React.useState(/** @type {import("../python.js").Failure | null} */ (null));
+  const add = React.useRef(/** @type {HTMLElement | null} */ (null));
   const onClose = () => setDialog(null);
 
   /** @param {string[]} aliases */
@@ -64,6 +65,11 @@ export function ServersPage() {
     }
     setDialog(h(ServerForm, { alias, onClose, onSaved }));
   }
+  function onRemoved() {
+    list.reload();
+    // The dialog hands the focus back to a button that is about to go.
+    requestAnimationFrame(() => add.current?.focus());
+  }
   /** @param {Server} server */
   const card = (server) =>
     h(ServerCard, {
@@ -71,7 +77,7 @@ export function ServersPage() {
       server,
       onCheck: () => check([server.alias]),
       onEdit: () => edit(server.alias),
-      onRemove: () => setDialog(h(Removal, { alias: server.alias, onRemoved: list.reload, onClose })),
+      onRemove: () => setDialog(h(Removal, { alias: server.alias, onRemoved, onClose })),
     });
 
   const all = list.data ?? [];
@@ -101,6 +107,7 @@ export function ServersPage() {
     box(
       "row",
       button(t("servers.add"), () => edit(), {
+        ref: add,
         variant: "primary",
         icon: h(ui.IconPlusOutlineRegular, { size: 14 }),
       }),

@@ -1,0 +1,43 @@
+"""What a person does on the page, again and again."""
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def dialog(page, name):
+    return page.get_by_role("dialog", name=name, exact=True)
+
+
+def item(page, name):
+    """A server's card, or a job's."""
+    return page.get_by_role("listitem", name=name, exact=True)
+
+
+def fill(scope, **fields):
+    for label, text in fields.items():
+        scope.get_by_label(label.replace("_", " "), exact=True).fill(str(text))
+
+
+def open_settings(page, section):
+    button(page, "Account menu").click()
+    page.get_by_role("menuitem", name="Settings").click()
+    button(dialog(page, "Settings"), section).click()
+
+
+def open_folder(page, alias, path):
+    button(page, "Open a remote folder").click()
+    chooser = dialog(page, "Open a remote folder")
+    button(chooser, alias).click()
+    fill(chooser, Path=path)
+    button(chooser, "Open").click()
+    button(page, "Choose workspace").filter(has_text=f"{alias}: ").wait_for()
+
+
+def composer(page):
+    return page.get_by_role("textbox", name="@ files or sessions")
+
+
+def open_files(page):
+    button(page, "Open right sidebar").click()
+    page.get_by_role("button", name="Workspace files").click()

@@ -1,0 +1,80 @@
+"""The server's side of the file pane, the terminal and `@file`."""
+
+import asyncio
+import subprocess
+
+import pytest
+
+from farhand.harness import panes
+from farhand.workspace import watching
+from farhand.workspace.files import Target
+from farhand.workspace.place import Place
+from tests.support.processes import program
+
+APP = Place("box", "/srv/app")
+
+
+@pytest.fixture
+def quick_polls(monkeypatch):
+    monkeypatch.setattr(watching, "POLL_SECONDS", 0.01)
+    monkeypatch.setattr(watching, "_quiet_until", {})
+
+
+@pytest.mark.parametrize("kind", ["python", "busybox"])
+async def test_completion(call, start_server, kind):
+    server = start_server(kind).register()
+    for path in ("src/main.py", "src/domain.py", "read me.md", ".env", "node_modules/main.js", "../main.c"):
+        server.put(f"/srv/app/{path}", "")
+    for query, expected in {
+        "": ["node_modules", "src", "read me.md"],
+        "MAIN": ["src/main.py", "src/domain.py"],
+        "src/d": ["src/domain.py"],
+        "rdme": ["read me.md"],
+        ".en": [".env"],
+        "../": [],
+        "nowhere/": [],
+    }.items():
+        assert [each["path"] for each in await panes.complete(call, APP.mirror, query)] == expected
+
+
+@pytest.mark.parametrize("shell", ["bash", "fish", "tcsh"])
+async def test_the_terminal_starts_in_its_folder(call, start_server, shell):
+    server = start_server(shell=program(shell)).register()
+    folder = Place("box", "/srv/it's $(é) 100%!")
+    server.put(f"{folder.path}/x", "")
+    ssh = await panes.terminal(call, folder.mirror)
+    subprocess.run(ssh["argv"], env=ssh["env"], input=b"touch here; exit\n", capture_output=True, check=True)
+    assert server.local(f"{folder.path}/here").exists()
+
+
+@pytest.mark.usefixtures("quick_polls")
+@pytest.mark.parametrize("kind", ["python", "busybox"])
+async def test_a_watch_sees_a_file_come_change_and_go(call, start_server, kind):
+    server = start_server(kind).register()
+    server.put("/srv/app/x", "")
+    changes = watching.changes(call.files, Target(APP, "app"))
+    await anext(changes)
+    for content in ("1", "22"):
+        file = server.put("/srv/app/new", content)
+        await anext(changes)
+        assert (await call.files.look(APP.at("new"))).stat.size == len(content)
+    file.unlink()
+    await anext(changes)
+    assert (await call.files.look(APP.at("new"))).stat is None
+
+
+@pytest.mark.usefixtures("quick_polls")
+async def test_a_watch_does_not_repeat_a_rejected_login(call, server):
+    server.put("/srv/app/x", "")
+    changes = watching.changes(call.files, Target(APP, "app"))
+    await anext(changes)
+    (server.folder / "account/.ssh/authorized_keys").write_text("")
+    server.stop()
+    server.start()
+    waiting = asyncio.create_task(anext(changes))
+    while not server.log.read_text().count("authenticating user"):
+        await asyncio.sleep(0.02)
+    await asyncio.sleep(1)  # a hundred polls
+    waiting.cancel()
+    assert server.log.read_text().count("authenticating user") == 1
+    assert call.files.has_lost("box")
