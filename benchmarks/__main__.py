@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import calls, copying, startup, steps
+from benchmarks import calls, copying, endurance, startup, steps
 
 GROUPS = {
     "steps": steps.remote_steps,
@@ -11,6 +11,8 @@ GROUPS = {
     "big-folders": calls.big_folders,
     "copies": copying.copies,
     "many-servers": calls.many_servers,
+    "endurance": endurance.endurance,
+    "sizes": endurance.sizes,
     "startup": startup.startup,
     "overhead": steps.plugin_overhead,
 }

@@ -6,6 +6,10 @@ WHOLE_FILE_BYTES = 64 * MIB
 """A file that is read, written or edited in one piece."""
 
 LISTING_ENTRIES = 200_000
+"""The names in one folder."""
+
+FRAME_BYTES = 4 * MIB
+"""One request to the Python driver, or one reply. Content and output travel in many smaller frames."""
 
 COMMAND_BYTES = 120_000
 """Linux refuses a single argument over 128 KiB, and a command is one argument of `bash -c`."""
@@ -13,3 +17,12 @@ COMMAND_BYTES = 120_000
 TYPED_CHARACTERS = 10_000
 DRAG_POINTS = 200
 SCROLL_PIXELS = 10_000
+
+PROVED_COMMAND_CHARACTERS = 10_000
+"""A longer command is still searched for high risks, but never proved read-only."""
+
+GATE_DEPTH = 32
+"""Blocks, quotes, substitutions and wrappers inside one another, in one command."""
+
+GATE_STEPS = 20_000
+"""Words read, words expanded and paths checked, in one command."""

@@ -25,6 +25,8 @@ _LOADER = """
 import binascii, json, os, sys, zlib
 os.set_blocking(0, True)
 os.set_blocking(1, True)
+os.environ.pop("LC_CTYPE", None)  # in the C locale, Python sets one that the user's login does not have
+os.environ.update(("LC_CTYPE", value) for value in sys.argv[1:])
 sys.modules["farhand"] = type(sys)("farhand")
 for name, source in json.loads(zlib.decompress(binascii.a2b_base64(sys.stdin.buffer.readline()[1:]))):
     module = sys.modules["farhand." + name] = type(sys)("farhand." + name)

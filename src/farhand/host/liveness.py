@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 TICK_SECONDS = 5.0
-_SILENT_TICKS = 4
+SILENT_TICKS = 4
 
 SILENT = "it stopped answering"
 GARBAGE = "it sent something that Farhand does not understand"
@@ -29,7 +29,7 @@ class Watchdog:
         self._task.cancel()
 
     async def _watch(self, on_tick: Callable[[], bool | None], on_silence: Callable[[], None]) -> None:
-        while self._missed < _SILENT_TICKS:
+        while self._missed < SILENT_TICKS:
             await asyncio.sleep(TICK_SECONDS)
             self._missed = 0 if on_tick() else self._missed + 1
         on_silence()

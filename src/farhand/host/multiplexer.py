@@ -7,6 +7,7 @@ from collections.abc import AsyncIterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from farhand import limits
 from farhand.errors import LinkLostError
 from farhand.host import liveness
 from farhand.host.agent import frames
@@ -109,7 +110,7 @@ class Multiplexer:
         if self.lost:
             raise link_lost(self._channel.destination.name, self.lost)
         request = json.dumps([operation, window, arguments]).encode()
-        if len(request) > frames.MAX_PAYLOAD:
+        if len(request) > limits.FRAME_BYTES:
             raise OSError(errno.E2BIG, "the request is too long")
         number = self._last_number = self._last_number + 1
         call = self._calls[number] = Call(self, number, window)
@@ -137,7 +138,7 @@ class Multiplexer:
             while True:
                 kind, number, length = frames.HEADER.unpack(await reader.readexactly(frames.HEADER.size))
                 is_known = frames.STDOUT <= kind <= frames.PING and number <= self._last_number
-                if not is_known or length > frames.MAX_PAYLOAD:
+                if not is_known or length > limits.FRAME_BYTES:
                     raise ValueError("not a frame")
                 payload = await reader.readexactly(length)
                 self._watchdog.feed()

@@ -4,7 +4,6 @@ import struct
 
 HEADER = struct.Struct(">BII")
 COUNT = struct.Struct(">I")
-MAX_PAYLOAD = 4 * 1024 * 1024
 CHUNK = 256 * 1024
 
 CALL = 1  # to the server: JSON [operation, window, arguments]

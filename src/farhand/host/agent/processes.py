@@ -19,6 +19,8 @@ from .link import AbandonedError, Call
 _LINGER = 0.2
 """How long output is awaited after the shell exits, while a background child holds the pipe."""
 
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # Apple's Python has no poll
+
 
 def _has_bash() -> bool:
     return any(os.access(os.path.join(folder, "bash"), os.X_OK) for folder in os.get_exec_path())
@@ -84,7 +86,7 @@ def _relay(call: Call, process: subprocess.Popen[bytes], stopper: threading.Thre
     assert process.stdout
     assert process.stderr
     deadline = None
-    with process.stdout, process.stderr, selectors.PollSelector() as pipes:
+    with process.stdout, process.stderr, _Selector() as pipes:
         pipes.register(process.stdout, selectors.EVENT_READ, STDOUT)
         pipes.register(process.stderr, selectors.EVENT_READ, STDERR)
         pause = 0.0001

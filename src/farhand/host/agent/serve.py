@@ -10,7 +10,7 @@ import threading
 from typing import Any, Callable
 
 from .files import errno_name, look, read, scan
-from .frames import ABANDON, CALL, COUNT, CREDIT, ERROR, HEADER, INPUT, MAX_PAYLOAD, PING, RESULT, STOP
+from .frames import ABANDON, CALL, COUNT, CREDIT, ERROR, HEADER, INPUT, PING, RESULT, STOP
 from .janitor import forewarn
 from .janitor import start as start_janitor
 from .link import Call, send
@@ -36,6 +36,8 @@ def _answer(call: Call, operation: str, arguments: dict[str, Any]) -> None:
         kind, reply = RESULT, _OPERATIONS[operation](call, **arguments)
     except OSError as error:
         kind, reply = ERROR, [errno_name(error), error.strerror or str(error)]
+    except ValueError as error:  # such as a NUL in a name
+        kind, reply = ERROR, ["EINVAL", str(error)]
     except Exception as error:
         kind, reply = ERROR, ["EIO", repr(error)]
     del _calls[call.number]
@@ -87,7 +89,7 @@ def serve() -> None:
         while True:
             signal.alarm(_SILENCE_SECONDS)
             kind, call, length = HEADER.unpack(stream.read(HEADER.size))
-            payload = stream.read(min(length, MAX_PAYLOAD))
+            payload = stream.read(length)
             if len(payload) < length:
                 break
             _dispatch(kind, call, payload)

@@ -119,6 +119,18 @@ scan() (
   say ok
 )
 
+# OpenBSD's head counts only lines.
+if head -c 1 </dev/null; then first() { head -c "$1"; }; else first() { trickle "$1"; }; fi
+
+# window OFFSET LENGTH, of the input. dd seeks, whereas tail may read its way there, or give up at 2 GiB.
+window() {
+  if [ "$1" != 0 ] && ! said=$(dd bs=1 skip=$(($1 - 1)) count=1 2>&1 >/dev/null); then
+    printf %s "${said%%"$nl"*}" >&2
+  elif [ "$2" != 0 ]; then
+    first "$2"
+  fi
+}
+
 # fetch PATH OFFSET LENGTH LARGEST: a file larger than LARGEST, if that is given, is refused.
 fetch() {
   # Merely opening a device or a pipe can have effects.
@@ -129,12 +141,6 @@ fetch() {
   [ -z "$4" ] || [ "${size%% *}" -le "$4" ] || { refuse EFBIG; return; }
   printf %s "$version"
   say part
-  if [ "$3" = 0 ]; then
-    complaint=
-  elif [ "$2" = 0 ]; then
-    complaint=$(head -c "$3" "$1" 2>&1 >&8)
-  else
-    complaint=$({ tail -c "+$(($2 + 1))" "$1" | head -c "$3" >&8; } 2>&1)
-  fi
-  case $complaint in '' | *'Broken pipe'*) say ok ;; *) refuse "$complaint" ;; esac
+  complaint=$({ window "$2" "$3" <"$1" >&8; } 2>&1)
+  if [ -z "$complaint" ]; then say ok; else refuse "$complaint"; fi
 }

@@ -14,7 +14,20 @@ refuse() { say "error $(printf %s "$1" | tr '\n' ' ' | tail -c 400)"; }
 
 hang_up() { kill -HUP -$$; exit 1; }
 
-# Copy exactly $1 bytes of input. `head -c` may read ahead, into the next request.
+# Copy $1 bytes of input with the oldest of tools. Only a failure other than the end of input complains.
+trickle() {
+  left=$1
+  while [ "$left" -gt 0 ]; do
+    { copied=$(dd bs=$((left < 65536 ? left : 65536)) count=1 2>&1 >&4); } 4>&1 ||
+      { printf %s "${copied%%"$nl"*}" >&2; return 1; }
+    copied=${copied##*out"$nl"}
+    copied=${copied%% byte*}
+    [ "$copied" -gt 0 ] || return
+    left=$((left - copied))
+  done
+}
+
+# `take` copies exactly $1 bytes of input. `head -c` may read ahead, into the next request.
 if dd iflag=fullblock </dev/null; then
   take() {
     { [ "$1" -lt 65536 ] || dd iflag=fullblock bs=65536 count=$(($1 / 65536)); } &&
@@ -22,16 +35,7 @@ if dd iflag=fullblock </dev/null; then
   }
   store() { dd bs=65536 conv=fsync; }
 else
-  take() {
-    left=$1
-    while [ "$left" -gt 0 ]; do
-      { copied=$(dd bs=$((left < 65536 ? left : 65536)) count=1 2>&1 >&4); } 4>&1 || return
-      copied=${copied##*out"$nl"}
-      copied=${copied%% byte*}
-      [ "$copied" -gt 0 ] || return
-      left=$((left - copied))
-    done
-  }
+  take() { trickle "$1"; }
   store() { cat; }
 fi
 

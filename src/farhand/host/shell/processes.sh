@@ -25,7 +25,11 @@ signal_group() {
   return 0
 }
 
-end_group() { signal_group TERM "$1" "$2" || signal_group KILL "$1" 2; }
+end_group() {
+  # With neither setsid nor job control, a command has no group. Closing the lane then ends its children.
+  if ! kill -0 "-$1" && kill "$1"; then return 1; fi
+  signal_group TERM "$1" "$2" || signal_group KILL "$1" 2
+}
 
 # For a command whose own lane is clogged with input.
 stop_group() {
@@ -52,21 +56,24 @@ listen() {
 # Input that the command does not want is dropped, so that the orders behind it are heard.
 spill() { cat || cat >/dev/null; }
 
-# It runs in the foreground, since a background command would inherit an ignored SIGINT.
-# This shell's own remark on a death by signal goes to the guard: nothing else tells it from `exit 143`.
-launch() {
-  [ -n "$setsid" ] || set -m
-  (
-    set -- $setsid sh -c 'echo "group $$" >&3; exec env "$@" 3>&-' sh "PWD=$PWD" "$@"
-    unset LC_ALL
-    eval "$login_environment" # one of our variables may have had the name of one of the user's
-    exec "$@" 2>&6 5>&- 6>&- 8>&- 9>&-
-  )
+# Nothing but the parent's remark tells a death by signal from `exit 143`, and bash makes none in a pipeline
+# or in POSIX mode. So the parent is a new shell. It waits in the foreground, where SIGINT is not ignored.
+# Its marks are in line with the output, so the client knows when it has all that the command wrote.
+parent='
+  [ -z "$BASH_VERSION" ] || set +o posix
+  [ "$1" = setsid ] || set -m 2>/dev/null
+  (exec "$@" 2>&6 6>&-)
   echo "exit $?" >&3
-  # In line with the output, so the client knows when it has all that the shell wrote.
-  printf '\377%s.\n' "$token"
-  printf '\377%s.\n' "$token" >&6
-} 2>&3
+  printf "\377%s.\n" "$0"
+  printf "\377%s.\n" "$0" >&6
+'
+
+launch() {
+  set -- sh -c "$parent" "$token" $setsid sh -c 'echo "group $$" >&3; exec env "$@" 3>&-' sh "PWD=$PWD" "$@"
+  unset LC_ALL
+  eval "$login_environment" # one of our variables may have had the name of one of the user's
+  exec "$@" 2>&3 5>&- 8>&- 9>&-
+}
 
 # The command never holds ssh's own pipes: a child that it leaves behind would write into later replies.
 relay() {

@@ -89,6 +89,8 @@ class Run:
 
     async def leave(self) -> bool:
         """Tell the lane that the command is over. True if it can take another request."""
+        if self._group_ended is False:
+            return False
         self._lane.send(b"done\n")
         if self._is_clogged:  # a child may hold the input open, and never read it
             self._lane.send(b"say idle\n")

@@ -1,0 +1,54 @@
+"""The short version. `python -m benchmarks.endurance` runs the long one, and measures memory."""
+
+import asyncio
+
+import pytest
+
+from farhand import limits
+from farhand.errors import FileError
+from farhand.workspace.files import Fence, Files, Target
+from farhand.workspace.place import Place
+from tests.endurance.crowd import crowd
+from tests.endurance.storm import FAULTS, storm
+from tests.host.far import Far, far_side, until
+
+pytestmark = pytest.mark.parametrize("driver", ["python", "shell"])
+
+
+async def test_two_hundred_calls_beside_a_flood_are_all_right_and_leave_nothing(fleet, start_server, driver):
+    server = start_server(driver)
+    far = Far(server, await fleet.host(server.described()), "/srv/work")
+    await far.look(".")
+    process = far_side(server)
+    at_first = process.num_fds(), process.num_threads()
+    assert await crowd(far, seed=1, calls=200)
+    if driver == "python":  # the shell driver's first lane may be among the spares that it closes
+        await until(lambda: (process.num_fds(), process.num_threads()) == at_first)
+    await far.host.close()
+    await until(lambda: not server.session_processes())
+
+
+def test_every_file_is_whole_after_every_kind_of_fault(start_server, driver):
+    tally = storm(start_server(driver), seed=1, changes=20, faults=len(FAULTS))
+    assert tally.total() == 20
+
+
+async def test_what_is_past_a_limit_is_refused_before_it_travels(fleet, start_server, driver):
+    server, files = start_server(driver).register(), Files(fleet)
+    with server.put("/srv/huge", "").open("r+b") as file:
+        file.truncate(10 * 1024**3)
+    huge, zero, new = (Target(Place("box", path), path) for path in ("/srv/huge", "/dev/zero", "/srv/new"))
+    anywhere = Fence("danger-full-access", None)
+    edit = {"replace_all": False, "expect": None, "fence": anywhere}
+    refusals = await asyncio.gather(
+        files.read_text(huge),
+        files.edit(huge, "a", "b", **edit),
+        files.write(new, "x" * (limits.WHOLE_FILE_BYTES + 1), None, anywhere),
+        files.read_text(zero),
+        files.edit(zero, "a", "b", **edit),
+        return_exceptions=True,
+    )
+    assert all(isinstance(refusal, FileError) for refusal in refusals)
+    assert [refusal.code for refusal in refusals] == ["FS_TOO_LARGE"] * 3 + ["FS_NOT_REGULAR_FILE"] * 2
+    assert not server.local("/srv/new").exists()
+    server.local("/srv/huge").unlink()

@@ -1,0 +1,76 @@
+"""Speed, by counting: each primitive is answered after one flight of bytes from us."""
+
+import asyncio
+
+import pytest
+
+from farhand.host.protocol import ABSENT, Exit
+from tests.host.far import Far, run
+
+
+class Flights:
+    """Holds all that is written to ssh. A call gets only what it wrote before any answer could come."""
+
+    def __init__(self, patch):
+        self._held = []
+        self._write = asyncio.StreamWriter.write
+        patch.setattr(asyncio.StreamWriter, "write", lambda *piece: self._held.append(piece))
+
+    async def one(self, call):
+        """The result of `call`. If it needs a second flight, it never gets it."""
+        task = asyncio.ensure_future(call)
+        for _ in range(50):
+            await asyncio.sleep(0)
+        while self._held:
+            self._write(*self._held.pop(0))
+        return await task
+
+
+@pytest.fixture
+async def far(fleet, start_server, driver):
+    server = start_server(driver)
+    return Far(server, await fleet.host(server.described()), "/srv/work")
+
+
+async def test_each_primitive_costs_one_round_trip_from_the_first_on(far, monkeypatch):
+    one = Flights(monkeypatch).one
+    assert await one(far.run("echo first")) == (b"first\n", b"", Exit(0))
+    assert await one(far.run("cat", stdin=b"input", stop=asyncio.Event())) == (b"input", b"", Exit(0))
+    assert await one(far.host.write(far / "new/file", b"content", ABSENT))
+    assert len(await one(far.host.look([far / f"new/{number}" for number in range(160)]))) == 160
+    assert await one(asyncio.gather(far.read("new/file"), far.host.scan(far.folder), far.look("new")))
+    assert far.server.logins() == 1
+
+
+async def test_logging_in_costs_no_flight_but_the_one_that_rides_with_it(
+    fleet, start_server, driver, monkeypatch
+):
+    server, write, sent = start_server(driver), asyncio.StreamWriter.write, []
+
+    def only_the_first(writer, data):
+        if not sent:
+            write(writer, data)
+        sent.append((writer, data))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(asyncio.StreamWriter, "write", only_the_first)
+        host = await fleet.host(server.described())
+    for piece in sent[1:]:
+        write(*piece)
+    assert (await run(host, "echo first")).stdout == b"first\n"
+
+
+async def test_the_shell_driver_starts_one_program_for_a_whole_batch_of_looks(fleet, start_server):
+    server = start_server("shell")
+    for tool in ("stat", "readlink", "ls", "cksum"):
+        source = f'#!/bin/sh\necho {tool} >>/srv/started\nexec /bin/{tool} "$@"\n'
+        server.put(f"/srv/home/tools/{tool}", source).chmod(0o755)
+    server.put("/srv/home/.profile", "PATH=/srv/home/tools:$PATH\n")
+    far = Far(server, await fleet.host(server.described()), "/srv/work")
+    for number in range(0, 160, 2):
+        far.put(f"{number}/file")
+    await far.look(".")
+    started = server.put("/srv/started", "")
+    looks = await far.host.look([far / f"{number}/file" for number in range(160)])
+    assert [bool(look.stat) for look in looks] == [True, False] * 80
+    assert started.read_text() == "stat\n"
