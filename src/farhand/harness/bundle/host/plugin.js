@@ -1,6 +1,7 @@
 // The plugin's own row: everything but the three providers.
 import { admitToolCalls } from "./admission.js";
 import { call } from "./bridge.js";
+import { repairBrowserOpening } from "./browser.js";
 import { workingDirectory } from "./conversation.js";
 import { completeRemoteFiles } from "./file-references.js";
 import { isRemote } from "./paths.js";
@@ -15,6 +16,7 @@ export async function apply(ctx) {
   admitToolCalls(ctx);
   ctx.inject(["fileReferences"], completeRemoteFiles);
   ctx.inject(["connection"], serveThePage);
+  ctx.inject(["loader", "webApp"], repairBrowserOpening);
   const published = await publishTools(ctx);
 
   ctx.on(
