@@ -17,7 +17,14 @@ from demo.server import USER, practice_server
 
 _HERE = Path(__file__).parent
 _ALIAS = "practice"
-_REPORTING_ROWS = ("session-telemetry-otel", "session-log-deepseek", "plugin-package-inventory-deepseek")
+_ROWS_LEFT_OUT = (
+    # What reports to DeepSeek.
+    "session-telemetry-otel",
+    "session-log-deepseek",
+    "plugin-package-inventory-deepseek",
+    # What the embedded harness lacks a package for, and says so with a stack trace.
+    "office-to-pdf",
+)
 _GRACE_S = 8
 
 _WELCOME = """
@@ -25,6 +32,7 @@ The workspace `practice: shop` is a sample project on a practice ssh server. Tha
 machine, and its commands run as you. Press Ctrl-C to stop: the server, its keys, the project and
 your conversations are then deleted.
 
+Its files and a terminal are in the page's right sidebar.
 Try asking: "The nightly report fails. Find out why, and fix it."
 """
 _NO_KEY = """\
@@ -51,6 +59,7 @@ def _environment(root: Path) -> dict[str, str]:
         "DSH_HOME": str(root / "dsh"),
         "DSH_TELEMETRY_MODE": "DISABLED",
         "PKG_NATIVE_CACHE_PATH": str(root),
+        "TMPDIR": str(root / "tmp"),
     }
 
 
@@ -89,7 +98,7 @@ def _write_ssh_files(root: Path, key: asyncssh.SSHKey) -> None:
 def _write_patch(root: Path, mirror: str) -> Path:
     config = {"path": mirror, "title": f"{_ALIAS}: shop"}
     patches = [
-        *({"id": row, "disabled": True} for row in _REPORTING_ROWS),
+        *({"id": row, "disabled": True} for row in _ROWS_LEFT_OUT),
         {"insert": [{"id": "demo-workspace", "name": str(_HERE / "workspace.mjs"), "config": config}]},
     ]
     patch = root / "patch.yml"
@@ -100,6 +109,7 @@ def _write_patch(root: Path, mirror: str) -> Path:
 async def _demonstrate(root: Path, arguments: list[str]) -> None:
     key = asyncssh.generate_private_key("ssh-ed25519")
     _write_ssh_files(root, key)
+    (root / "tmp").mkdir()
     shutil.copytree(_HERE / "shop", root / "server" / "shop")
     async with practice_server(root / "server", key) as port:
         await _farhand(root, "server", "add", _ALIAS, f"{USER}@127.0.0.1", "--port", str(port), capture=True)

@@ -71,7 +71,7 @@ class Installer:
             changed = [profile for profile in self._chosen() if self._remove_from(profile, changes)]
         if not changed:
             return f"The plugin is not installed in {self.home}."
-        self._warn_of_workspaces()
+        self._warn_of_workspaces(changed)
         if self.dry_run:
             return _DRY_RUN
         for profile in changed:
@@ -175,11 +175,12 @@ class Installer:
             self._report_change(profile, "removed", "would be removed")
         return listed or present
 
-    def _warn_of_workspaces(self) -> None:
+    def _warn_of_workspaces(self, changed: Sequence[Profile]) -> None:
+        where = f" in {', '.join(profile.name for profile in changed)}" if self.names else ""
         try:
             folders = Workspaces.load().folders
         except ConfigError as error:  # which is no reason to keep the plugin
-            self.report("warning", f"Every remote workspace will stop reaching its server. {error}")
+            self.report("warning", f"Every remote workspace will stop reaching its server{where}. {error}")
             return
         for folder in folders:
-            self.report("warning", f"The workspace {folder.place.url} will stop reaching its server")
+            self.report("warning", f"The workspace {folder.place.url} will stop reaching its server{where}")

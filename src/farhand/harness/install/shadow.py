@@ -61,6 +61,7 @@ class Shadow:
             "DSH_TELEMETRY_MODE": "DISABLED",
             "FARHAND_HOME": str(self.scratch / "farhand"),
             "PKG_NATIVE_CACHE_PATH": str(self.scratch),  # where the embedded harness unpacks its add-ons
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.scratch)),
         }
         with (self.scratch / "stdout").open("wb") as stdout, (self.scratch / "stderr").open("wb") as stderr:
             self._process = subprocess.Popen(
