@@ -1,0 +1,1 @@
+"""Reading shell text: its words, its structure, and what its words expand to."""
