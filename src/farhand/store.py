@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self, cast
 
 from pydantic import BaseModel, ValidationError
 
@@ -96,7 +96,7 @@ class Stored(BaseModel, defer_build=True):
     def load(cls) -> Self:
         path = home() / cls.file_name
         if (content := read(path)) is None:
-            return cls.model_construct()
+            return cast(Self, cls.model_construct())  # no validator needs building
         try:
             return cls.model_validate_json(decode(path, content))
         except ValidationError as error:

@@ -1,5 +1,7 @@
 """The `farhand` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -45,6 +47,7 @@ def _options(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes a fifth of a short command
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # any name prints, in any locale
     try:

@@ -165,7 +165,7 @@ def set_setting(name: str, value: Any) -> None:
 
             # Under a table's heading, the next setting that a person adds would belong to that table.
             document[name] = tomlkit.inline_table()
-            document[name].update(checked)  # type: ignore[union-attr]
+            document[name].update(checked)
         else:
             document[name] = checked
 
