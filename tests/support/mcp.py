@@ -1,7 +1,9 @@
 """`farhand mcp`, driven by the official client."""
 
+import json
 import os
-from contextlib import asynccontextmanager
+import subprocess
+from contextlib import asynccontextmanager, contextmanager
 
 from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
@@ -34,6 +36,41 @@ async def mcp_client(workspace=None, *, person=None, mode="auto"):
     process = StdioServerParameters(command=FARHAND[0], args=arguments, env=dict(os.environ))
     async with Client(process, mode=mode, elicitation_callback=person) as client:
         yield client
+
+
+class Wire:
+    """A client by hand, for what the official one will not do: old revisions, bad lines, leaving rudely."""
+
+    def __init__(self, process):
+        self.process = process
+
+    def send(self, **message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=self.process.stdin, flush=True)
+
+    def call(self, tool, arguments):
+        self.send(id=os.urandom(4).hex(), method="tools/call", params={"name": tool, "arguments": arguments})
+
+    def receive(self, method=None):
+        """The next line of output, which must be a request for `method` or, without one, a response."""
+        message = json.loads(self.process.stdout.readline())
+        assert (message["jsonrpc"], message.get("method")) == ("2.0", method), message
+        return message
+
+
+@contextmanager
+def wire(revision, **capabilities):
+    """A new `farhand mcp` process, after the handshake."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*FARHAND, "mcp"], text=True, **pipes) as process:
+        try:
+            client, name = Wire(process), {"name": "test", "version": "1"}
+            hello = {"protocolVersion": revision, "capabilities": capabilities, "clientInfo": name}
+            client.send(id=1, method="initialize", params=hello)
+            assert client.receive()["result"]["protocolVersion"] == revision
+            client.send(method="notifications/initialized")
+            yield client
+        finally:
+            process.kill()
 
 
 def text_of(result):

@@ -1,10 +1,16 @@
 """`farhand mcp`."""
 
+import sys
 from typing import Annotated
 
 import typer
 
 app = typer.Typer()
+
+_FOR_A_CLIENT = """\
+This command is for an MCP client to start, and is now waiting for one (Ctrl+C ends it). To add it:
+  claude mcp add farhand -- farhand mcp
+  codex mcp add farhand -- farhand mcp"""
 
 
 @app.command()
@@ -21,4 +27,6 @@ def mcp(
 
     from farhand.mcp.server import serve
 
+    if sys.stdin.isatty():
+        print(_FOR_A_CLIENT, file=sys.stderr)
     asyncio.run(serve(workspace))

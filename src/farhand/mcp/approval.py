@@ -1,15 +1,13 @@
 """The gate's question as an elicitation, and the client's reply as the gate's answer."""
 
+from typing import Any
+
 import mcp.types as types
 
 from farhand.gate.caller import Answer
 
-# An empty form would do, but some clients accept one that requires nothing without showing it to anyone.
-FORM = {
-    "type": "object",
-    "properties": {"approve": {"type": "boolean", "title": "Allow this once", "default": True}},
-    "required": ["approve"],
-}
+SURELY_SHOWN = 240
+"""Characters of a question. Claude Code shows four lines, and a terminal may have only 80 columns."""
 
 
 def can_ask(capabilities: types.ClientCapabilities | None) -> bool:
@@ -18,8 +16,17 @@ def can_ask(capabilities: types.ClientCapabilities | None) -> bool:
     return modes is not None and (modes.form is not None or modes.url is None)
 
 
+def form(question: str) -> dict[str, Any]:
+    """An empty form would do, but some clients accept one that requires nothing without showing it."""
+    choice = {"type": "boolean", "title": "Allow this once", "default": len(question) <= SURELY_SHOWN}
+    if not choice["default"]:
+        choice["description"] = "Allow it only if you have seen all of it."
+    return {"type": "object", "properties": {"approve": choice}, "required": ["approve"]}
+
+
 def request(question: str) -> types.ElicitRequest:
-    return types.ElicitRequest(params=types.ElicitRequestFormParams(message=question, requested_schema=FORM))
+    params = types.ElicitRequestFormParams(message=question, requested_schema=form(question))
+    return types.ElicitRequest(params=params)
 
 
 def answer(reply: object) -> Answer:

@@ -40,6 +40,7 @@ class McpCaller(Caller):
         "--trusted`) for commands that are not high-risk, or start `farhand mcp --workspace ALIAS:PATH` "
         "for writes in that folder."
     )
+    cuts_questions: ClassVar[bool] = True
 
     request: Request
     """The request that waits for this call now. A retry takes the place of the one before."""
@@ -61,7 +62,7 @@ class McpCaller(Caller):
             self.question.set_result(asked)
             return await asked.answer
         try:
-            reply = await session.elicit_form(question, approval.FORM, self.request.request_id)
+            reply = await session.elicit_form(question, approval.form(question), self.request.request_id)
         except (MCPError, ValidationError):
             return "unavailable"
         return approval.answer(reply)

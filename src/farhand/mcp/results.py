@@ -33,7 +33,9 @@ def succeeded(result: Result) -> types.CallToolResult:
         data = base64.b64encode(result.jpeg).decode()
         image = types.ImageContent(type="image", data=data, mime_type="image/jpeg")
         return types.CallToolResult(content=[_text(result.text), image], is_error=False)
-    facts = json.loads(well_formed(json.dumps(result.data or {"text": result.text}, ensure_ascii=False)))
+    if not result.data:
+        return types.CallToolResult(content=[_text(result.text)], is_error=False)
+    facts = json.loads(well_formed(json.dumps(result.data, ensure_ascii=False)))
     return types.CallToolResult(content=[_text(result.text)], structured_content=facts, is_error=False)
 
 

@@ -1,8 +1,9 @@
 """The MCP server: it lists the tools and runs them until the client leaves."""
 
 import asyncio
+import logging
 import signal
-from contextlib import suppress
+import sys
 from typing import Any
 
 import mcp.types as types
@@ -11,6 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from farhand import __version__
 from farhand.errors import ConfigError, FarhandError
+from farhand.gate.redaction import redact
 from farhand.host.fleet import Fleet
 from farhand.mcp import results
 from farhand.mcp.caller import McpCaller, Request
@@ -22,6 +24,13 @@ from farhand.tools.files import file_tools
 from farhand.tools.tool import Context, Tool
 from farhand.workspace.files import Files
 
+_PURPOSE = (
+    "Farhand works on remote servers over the user's own ssh. Use it instead of running ssh or scp: "
+    "remote_server_info lists the servers, remote_exec runs a command, remote_job runs one that may take "
+    "over a minute, and remote_copy moves files. A person adds a server with `farhand server add`."
+)
+"""A client may show the model nothing but this and the tools' names, until it asks for more."""
+
 
 class Service:
     """What one client works with: its connections, its calls, and the files that it has read."""
@@ -32,7 +41,11 @@ class Service:
         self._files = Files(fleet)
         self._tools = (*catalogue.TOOLS, *file_tools())
         self.calls = Calls(self._run)
-        instructions = [catalogue.instructions(self._offered()), workspace and workspace.instructions]
+        instructions = [
+            _PURPOSE,
+            workspace and workspace.instructions,
+            catalogue.instructions(self._offered()),
+        ]
         self.server: Server[Any] = Server(
             "farhand",
             title="Farhand",
@@ -56,6 +69,14 @@ class Service:
             return await self.calls.serve(request, params)
         except FarhandError as error:
             return results.failed(error)
+        except Exception as error:  # as a protocol error, it would tell the model nothing and invite a retry
+            logging.getLogger("farhand").exception("%s failed", params.name)
+            return results.failed(
+                FarhandError(
+                    f"{params.name} failed inside Farhand ({redact(repr(error))}). Whether it took effect is "
+                    "unknown, so check before repeating it. The client's log for this server has the details."
+                )
+            )
 
     async def _run(self, caller: McpCaller, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         tool = catalogue.find(name, self._tools)
@@ -75,8 +96,8 @@ async def serve(target: str | None) -> None:
     workspace = None if target is None else Workspace(target)
     loop = asyncio.get_running_loop()
     signals: asyncio.Queue[int] = asyncio.Queue()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        with suppress(NotImplementedError):  # Windows
+    if sys.platform != "win32":
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             loop.add_signal_handler(number, signals.put_nowait, number)
     async with Fleet() as fleet:
         service = Service(fleet, workspace)

@@ -5,8 +5,11 @@ import posixpath
 
 from farhand.errors import InputError
 from farhand.gate.caller import Caller
+from farhand.servers import config
 from farhand.text import visible
+from farhand.tools.tool import Context
 from farhand.workspace.access import home_of
+from farhand.workspace.files import Fence, Target
 from farhand.workspace.place import Place, is_within, locate
 
 Seen = dict[Place, str]
@@ -21,12 +24,23 @@ INSTRUCTIONS = (
 )
 
 
+def _names_a_server(path: str) -> bool:
+    alias, colon, _ = path.partition(":")
+    return bool(colon) and locate(path) is None and alias in config.load().servers
+
+
 def place_of(caller: Caller, path: str | None) -> Place:
     """Where a tool's path is. Without a path, the workspace."""
     home, path = home_of(caller), path or ""
-    if path.startswith("~"):
-        raise InputError(f"{path!r}: ~ is not expanded. Write ssh://ALIAS/absolute/path, or ./{path}.")
-    if place := locate(path):
+    if _names_a_server(path):  # as remote_copy and scp spell it, and hardly meant as a file's name
+        alias, _, rest = path.partition(":")
+        if not rest.startswith("/"):
+            raise InputError(f"{path!r} is not an absolute path. Write ssh://{alias}/absolute/path")
+        path = f"ssh://{alias}{rest}"
+    place = locate(path)
+    if path.startswith("~") or (place and is_within(place.path, "/~")):
+        raise InputError(f"{path!r}: ~ is not expanded. Write ssh://ALIAS/absolute/path")
+    if place:
         return place
     is_absolute = path.startswith("/") or os.path.isabs(path)
     if home and not is_absolute:
@@ -43,7 +57,22 @@ def shown(caller: Caller, place: Place) -> str:
     if home is None or home.alias != place.alias or not is_within(place.path, home.path):
         return place.url
     relative = place.path[len(home.path) :].lstrip("/") or "."
-    return posixpath.join(".", relative) if relative.startswith("~") else relative
+    is_misread = relative.startswith("~") or _names_a_server(relative)
+    return posixpath.join(".", relative) if is_misread else relative
+
+
+async def resolve(context: Context, place: Place, *, prefetch: bool = False) -> Target:
+    """The real path. The workspace's, and with `prefetch` a small file, come in the same round trip."""
+    home, snapshot = home_of(context.caller), await context.files.snapshot(place)
+    if home and home.alias == place.alias:
+        snapshot.expect([home.path])
+    if prefetch and "\0" not in place.path:
+        await snapshot.prefetch(place.path)
+    return await context.files.resolve(place, place.url)
+
+
+async def in_workspace(context: Context, target: Target) -> bool:
+    return await context.files.may_write(target.place, Fence("workspace-write", home_of(context.caller)))
 
 
 def listed(names: list[str]) -> str:

@@ -1,20 +1,24 @@
 """`remote_read` and `remote_list`."""
 
+from collections.abc import Iterable
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from pydantic import Field
 
 from farhand.gate.credentials import reads_credentials
 from farhand.host.protocol import Entry
-from farhand.tools.files.paths import INSTRUCTIONS, SPELLING, Seen, listed, place_of, shown
+from farhand.tools.files.paths import INSTRUCTIONS, SPELLING, Seen, in_workspace, listed, place_of, resolve
 from farhand.tools.tool import Arguments, Context, Result, Tool
-from farhand.workspace.access import clear_read
+from farhand.workspace.access import clear_credentials
+from farhand.workspace.files import Target
 from farhand.workspace.refusals import refusal
 
 LINES = 2000
 LINE_CHARACTERS = 2000
-WINDOW_BYTES = 50 * 1024
+WINDOW_BYTES = 40_000
+"""Of one result. Claude Code puts a result of 50 KB in a file, and shows the model only its start."""
 ENTRIES = 1000
 
 
@@ -34,44 +38,36 @@ def shortened(line: str) -> str:
     return f"{line[:LINE_CHARACTERS]}... (line truncated to {LINE_CHARACTERS} characters)"
 
 
-def _window(text: str, offset: int, limit: int) -> list[str]:
-    lines: list[str] = []
-    size = 0
-    for line in text.split("\n", offset - 1 + limit)[offset - 1 :][:limit]:
-        line = shortened(line.removesuffix("\r"))
-        size += len(line.encode()) + 1
-        if size > WINDOW_BYTES:
-            break
-        lines.append(line)
-    return lines
+def fitting(lines: Iterable[str]) -> int:
+    """How many of these lines one result has room for."""
+    sizes = accumulate(len(line.encode(errors="replace")) + 1 for line in lines)
+    return sum(size <= WINDOW_BYTES for size in sizes)
+
+
+def _numbered(text: str, offset: int, limit: int) -> list[str]:
+    wanted = (line.removesuffix("\r") for line in text.split("\n", offset - 1 + limit)[offset - 1 :][:limit])
+    lines = [f"{number}: {shortened(line)}" for number, line in enumerate(wanted, offset)]
+    return lines[: fitting(lines)]
 
 
 async def _read(seen: Seen, context: Context, arguments: Read) -> Result:
     caller, files, offset = context.caller, context.files, arguments.offset
     place = place_of(caller, arguments.file_path)
-    if "\0" not in place.path and not reads_credentials(place.path):
-        await (await files.snapshot(place)).prefetch(place.path)
-    target = await files.resolve(place, shown(caller, place))
-    await clear_read(caller, files, "remote_read", place)
+    target = await resolve(context, place, prefetch=not reads_credentials(place.path))
+    if not await in_workspace(context, target):
+        await clear_credentials(caller, files, "remote_read", place)
     stat, text = await files.read_text(target)
     total = text.count("\n") + (text != "" and not text.endswith("\n"))
     if offset > max(total, 1):
         raise refusal("read", target.shown, f"offset {offset} is past its {total} lines", "FS_NOT_FOUND")
     seen[target.place] = stat.version
-    lines = _window(text, offset, min(arguments.limit, LINES, total - offset + 1))
+    lines = _numbered(text, offset, min(arguments.limit, LINES, total - offset + 1))
     last = offset + len(lines) - 1
     footer = f"(End of file - total {total} lines)"
     if last < total:
         footer = f"(Showing lines {offset}-{last} of {total}. Use offset={last + 1} to continue.)"
-    numbered = "".join(f"{number}: {line}\n" for number, line in enumerate(lines, offset))
-    facts = {
-        "path": place.url,
-        "offset": offset,
-        "content": "\n".join(lines),
-        "total_lines": total,
-        "next_offset": last + 1 if last < total else None,
-    }
-    return Result(f"{numbered}\n{footer}".lstrip("\n"), facts)
+    # No facts: a client may give the model those instead, and an edit cannot be copied from escaped text.
+    return Result("\n".join([*lines, "", footer]).lstrip("\n"))
 
 
 def _described(entry: Entry) -> dict[str, Any]:
@@ -93,7 +89,10 @@ def _line(entry: dict[str, Any]) -> str:
 
 async def _list(context: Context, arguments: List) -> Result:
     place = place_of(context.caller, arguments.path)
-    found = await context.files.list(await context.files.resolve(place, shown(context.caller, place)))
+    is_plain = (
+        ".." not in place.path and "\0" not in place.path
+    )  # then resolving would only cost a round trip
+    found = await context.files.list(Target(place, place.url) if is_plain else await resolve(context, place))
     entries = [_described(entry) for entry in sorted(found, key=lambda entry: entry.name)[:ENTRIES]]
     text = listed([_line(entry) for entry in entries]) or "(The folder is empty)"
     if len(found) > ENTRIES:
@@ -105,7 +104,8 @@ def tools(seen: Seen) -> tuple[Tool[Any], ...]:
     return (
         Tool(
             name="remote_read",
-            description="Read a UTF-8 text file on a server. Use offset and limit to go through a long one.",
+            description="Read a UTF-8 text file on a server. Each line comes after its number, as `12: `. "
+            "Use offset and limit to go through a long file.",
             arguments=Read,
             handler=partial(_read, seen),
             read_only=True,

@@ -6,20 +6,21 @@ import json
 import posixpath
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from farhand.errors import FileError, InputError
+from farhand.gate.credentials import reads_credentials
 from farhand.gate.redaction import redact
 from farhand.host.capture import Tail
 from farhand.host.protocol import Stream
 from farhand.text import visible
-from farhand.tools.files.paths import SPELLING, listed, place_of, shown
-from farhand.tools.files.reading import shortened
+from farhand.tools.files.paths import SPELLING, in_workspace, listed, place_of, resolve, shown
+from farhand.tools.files.reading import fitting, shortened
 from farhand.tools.tool import Arguments, Context, Result, Tool
-from farhand.workspace.access import clear_read
-from farhand.workspace.place import Place
+from farhand.workspace.access import clear_credentials
+from farhand.workspace.place import SCHEME, Place
 from farhand.workspace.refusals import refusal
 from farhand.workspace.search import ripgrep
 
@@ -28,6 +29,7 @@ MATCHES = 250
 SECONDS = 30
 _RAW_BYTES = 20_000_000
 _NARROW = "Narrow the pattern or the path"
+_WITHHELD = "[not shown: the file may hold credentials, so remote_read asks a person]"
 _VERSION_CONTROL = (".git", ".svn", ".hg", ".bzr", ".jj", ".sl")
 
 
@@ -79,44 +81,60 @@ class _Output:
         return Result("\n\n".join([text, *(f"({note})" for note in notes)]), facts)
 
 
-async def _search(
-    context: Context, tool: str, place: Place, arguments: list[str], include: str | None = None
-) -> tuple[Place, _Output]:
-    """Run ripgrep on a file or in a folder. Also returns the folder that its paths are relative to."""
-    caller, files = context.caller, context.files
-    folder, cwd, name = place, place.path, ""
-    if place.mirror != caller.workspace:  # that one is a folder, which saves a round trip
-        target = await files.resolve(place, shown(caller, place))
-        stat, cwd = (await files.look(place)).stat, target.place.path
-        if stat is None or stat.kind == "other":
-            why = "not a regular file or a folder" if stat else "not found"
-            raise refusal("search", target.shown, why, "SEARCH_FAILED")
-        if stat.kind == "file":
-            cwd, name = posixpath.split(cwd)
-            folder = place.at(cwd)
-    arguments = ["--no-config", *arguments, "--", f"./{name}"]  # with no path, having no files is an error
-    if tool == "remote_grep":
-        await clear_read(caller, files, tool, place, recursive=True, include=include)
-    host, output = (await files.snapshot(place)).host, _Output()
+class _Scope(NamedTuple):
+    folder: Place
+    """As the results spell it."""
+    real: str
+    name: str = ""
+    """The one file to search in the folder, if it is not all of them."""
+    in_workspace: bool = True
+
+
+async def _scope(context: Context, place: Place) -> _Scope:
+    if place.mirror == context.caller.workspace:  # that one is a folder, which saves a round trip
+        return _Scope(place, place.path)
+    target = await resolve(context, place)
+    stat, inside = (await context.files.look(place)).stat, await in_workspace(context, target)
+    if stat is None or stat.kind == "other":
+        why = "not a regular file or a folder" if stat else "not found"
+        raise refusal("search", target.shown, why, "SEARCH_FAILED")
+    if stat.kind == "directory":
+        return _Scope(place, target.place.path, "", inside)
+    folder, name = posixpath.split(target.place.path)
+    return _Scope(place.at(folder), folder, name, inside)
+
+
+async def _search(context: Context, scope: _Scope, flags: list[str]) -> _Output:
+    place = scope.folder
+    arguments = ["--no-config", *flags, "--", f"./{scope.name}"]  # with no path, having no files is an error
+    host, output = (await context.files.snapshot(place)).host, _Output()
     try:
         async with asyncio.timeout(SECONDS):
-            outcome = await ripgrep(host, arguments, cwd, output, output.full)
+            outcome = await ripgrep(host, arguments, scope.real, output, output.full)
     except TimeoutError:
         message = f"The search on {place.alias} took over {SECONDS} s. {_NARROW}."
         raise FileError(message, "SEARCH_ABORTED") from None
     if not (outcome.code in (0, 1) or output.full.is_set() or (outcome.code == 2 and output.stdout)):
         why = output.stderr.text.strip() or f"it ended with {outcome.signal or outcome.code}"
         raise FileError(f"The search on {place.alias} failed: {why}", "SEARCH_FAILED")
-    return folder, output
+    return output
 
 
 async def _glob(context: Context, arguments: Glob) -> Result:
+    if arguments.pattern.startswith(SCHEME):
+        raise InputError("Give the folder as path, and as pattern only what is below it, such as **/*.py.")
     flags = ["--files", "--null", "--sort=modified", "--no-ignore", "--hidden"]
     globs = [arguments.pattern.removeprefix("./"), *(f"!**/{name}" for name in _VERSION_CONTROL)]
     flags += [f"--glob={glob}" for glob in globs]
-    folder, output = await _search(context, "remote_glob", place_of(context.caller, arguments.path), flags)
+    scope = await _scope(context, place_of(context.caller, arguments.path))
+    output = await _search(context, scope, flags)
     found = output.records(b"\0")
-    paths = [shown(context.caller, folder.at(name.decode(errors="replace"))) for name in found[:PATHS]]
+    if not found and arguments.pattern.startswith("/"):
+        raise InputError(
+            f"No files found, but a leading / stands for the folder searched, {scope.folder.url}. "
+            "Give another folder as path, and as pattern only what is below it."
+        )
+    paths = [shown(context.caller, scope.folder.at(name.decode(errors="replace"))) for name in found[:PATHS]]
     return output.result(listed(paths) or "No files found", "paths", paths, len(found))
 
 
@@ -125,21 +143,30 @@ def _text(value: dict[str, str]) -> str:
 
 
 async def _grep(context: Context, arguments: Grep) -> Result:
-    include = arguments.include
+    caller, include = context.caller, arguments.include
     if include and include.startswith("!"):
         raise InputError("include says which files to search. It cannot be negated with !.")
     flags = ["--json", f"--regexp={arguments.pattern}", *([f"--glob={include}"] if include else [])]
-    place = place_of(context.caller, arguments.path)
-    folder, output = await _search(context, "remote_grep", place, flags, include)
-    found = [record for record in output.records(b"\n") if record.startswith(b'{"type":"match"')]
-    matches = [
-        {
-            "path": shown(context.caller, folder.at(_text(match["path"]))),
+    place = place_of(caller, arguments.path)
+    scope = await _scope(context, place)
+    shows_all = scope.in_workspace or await clear_credentials(
+        caller, context.files, "remote_grep", place, recursive=True, include=include
+    )
+
+    def described(match: dict[str, Any]) -> dict[str, Any]:
+        name, line = _text(match["path"]), _text(match["lines"]).removesuffix("\n").removesuffix("\r")
+        # Any folder might hold a key, and only the search itself tells.
+        is_secret = not shows_all and reads_credentials(posixpath.join(scope.real, name))
+        return {
+            "path": shown(caller, scope.folder.at(name)),
             "line_number": match["line_number"],
-            "line": shortened(redact(_text(match["lines"]).removesuffix("\n").removesuffix("\r"))),
+            "line": _WITHHELD if is_secret else shortened(redact(line)),
         }
-        for match in (json.loads(record)["data"] for record in found[:MATCHES])
-    ]
+
+    output = await _search(context, scope, flags)
+    found = [record for record in output.records(b"\n") if record.startswith(b'{"type":"match"')]
+    matches = [described(json.loads(record)["data"]) for record in found[:MATCHES]]
+    matches = matches[: fitting(json.dumps(match, ensure_ascii=False) for match in matches)]
     sections = [
         "\n".join([visible(path), *(f"Line {match['line_number']}: {match['line']}" for match in group)])
         for path, group in groupby(matches, lambda match: match["path"])

@@ -1,5 +1,7 @@
 """`remote_write` and `remote_edit`."""
 
+import asyncio
+from collections import defaultdict
 from functools import partial
 from typing import Any
 
@@ -10,12 +12,13 @@ from farhand.errors import FileError, InputError
 from farhand.gate.clearance import Action, Clearance, require_person
 from farhand.gate.policy import Verdict
 from farhand.host.protocol import ABSENT
-from farhand.tools.files.paths import SPELLING, Seen, place_of, shown
+from farhand.tools.files.paths import SPELLING, Seen, in_workspace, place_of, resolve
 from farhand.tools.tool import Arguments, Context, Result, Tool
 from farhand.workspace import refusals
 from farhand.workspace.access import home_of
 from farhand.workspace.edits import apply_edit
 from farhand.workspace.files import Fence, Target
+from farhand.workspace.place import Place
 from farhand.workspace.refusals import refusal
 
 PREVIEW_CHARACTERS = 8000
@@ -36,12 +39,9 @@ class Edit(Arguments):
     replace_all: bool = Field(default=False, description="Replace every match. Else there must be only one.")
 
 
-async def _find(seen: Seen, context: Context, path: str, verb: str) -> tuple[Target, str]:
+async def _find(seen: Seen, context: Context, place: Place, verb: str) -> tuple[Target, str]:
     """The real path and its version, which must be `ABSENT` or the one that the model has seen."""
-    place, home = place_of(context.caller, path), home_of(context.caller)
-    if home and home.alias == place.alias:
-        (await context.files.snapshot(place)).expect([home.path])  # for the fence, in the same round trip
-    target = await context.files.resolve(place, shown(context.caller, place))
+    target = await resolve(context, place)
     stat = (await context.files.look(target.place)).stat
     if stat is None:
         return target, ABSENT
@@ -61,7 +61,7 @@ def _preview(text: str) -> str:
 
 async def _clear(context: Context, target: Target, action: Action) -> Clearance:
     caller, files, home = context.caller, context.files, home_of(context.caller)
-    if home is None or not await files.may_write(target.place, Fence(caller.mode, home)):
+    if home is None or not await in_workspace(context, target):
         reason = "it writes outside the workspace" if home else "it writes a file, and there is no workspace"
         clearance = await require_person(caller, action, reason)
         files.begin_step()
@@ -76,7 +76,7 @@ async def _write(seen: Seen, context: Context, arguments: Write) -> Result:
     size = len(arguments.content.encode(errors="replace"))
     if size > limits.WHOLE_FILE_BYTES:
         raise refusals.too_large("write", arguments.file_path, size, limits.WHOLE_FILE_BYTES)
-    target, version = await _find(seen, context, arguments.file_path, "write")
+    target, version = await _find(seen, context, place_of(context.caller, arguments.file_path), "write")
     place, created = target.place, version == ABSENT
     summary = f"{'create' if created else 'overwrite'} {place.path} with {size} bytes"
     action = Action("remote_write", [place.alias], summary, stdin=_preview(arguments.content))
@@ -86,22 +86,26 @@ async def _write(seen: Seen, context: Context, arguments: Write) -> Result:
     return Result(text, {"path": place.url, "created": created, "bytes": size})
 
 
-async def _edit(seen: Seen, context: Context, arguments: Edit) -> Result:
+async def _edit(seen: Seen, turns: dict[Place, asyncio.Lock], context: Context, arguments: Edit) -> Result:
+    """Edits that a client sends to one file at once take turns, though not while a person decides."""
     old, new, everywhere = arguments.old_string, arguments.new_string, arguments.replace_all
     if old == new:
         raise InputError("old_string and new_string are the same, so there is nothing to change.")
-    target, version = await _find(seen, context, arguments.file_path, "edit")
-    place = target.place
+    spelled = place_of(context.caller, arguments.file_path)
+    async with turns[spelled]:
+        target, _ = await _find(seen, context, spelled, "edit")
+        _, before = await context.files.read_text(target)
     # Nobody is asked about an edit that cannot be made.
-    before = (await context.files.read_text(target))[1]
     apply_edit(before, old, new, replace_all=everywhere, shown=target.shown)
+    place = target.place
     summary = f"replace {'every match' if everywhere else 'one match'} in {place.path}"
     action = Action("remote_edit", [place.alias], summary, stdin=f"{_preview(old)!r} → {_preview(new)!r}")
     with (await _clear(context, target, action)).running(place.alias):
-        change = await context.files.edit(
-            target, old, new, replace_all=everywhere, expect=version, fence=_CLEARED
-        )
-        seen[place] = change.version
+        async with turns[spelled]:
+            change = await context.files.edit(
+                target, old, new, replace_all=everywhere, expect=seen.get(place, ABSENT), fence=_CLEARED
+            )
+            seen[place] = change.version
     return Result(f"Edited {target.shown}.", {"path": place.url, "edited": True})
 
 
@@ -118,6 +122,6 @@ def tools(seen: Seen) -> tuple[Tool[Any], ...]:
             name="remote_edit",
             description=f"Replace literal text in a file on a server, and change nothing else. {rules}",
             arguments=Edit,
-            handler=partial(_edit, seen),
+            handler=partial(_edit, seen, defaultdict(asyncio.Lock)),
         ),
     )
