@@ -76,12 +76,8 @@ def test_the_first_revision_with_elicitation_has_no_modes(server):
 
 def test_a_client_with_only_url_prompts_cannot_ask():
     declared = [{"url": {}}, {"url": {}, "form": {}}, {}, None]
-    assert [approval.can_ask(ClientCapabilities(elicitation=each)) for each in declared] == [
-        False,
-        True,
-        True,
-        False,
-    ]
+    able = [approval.can_ask(ClientCapabilities(elicitation=each)) for each in declared]
+    assert able == [False, True, True, False]
 
 
 async def test_cancelling_a_call_withdraws_its_question(server, connect, outcomes):

@@ -10,6 +10,7 @@ from pathlib import Path
 from deepseek_harness_runtime import __file__ as runtime_file
 
 from farhand.workspace.finder import main
+from tests.support.processes import TOOLS
 
 _VERSION_CONTROL = [f"--glob=!**/{name}{below}" for name in (".git", ".hg") for below in ("", "/**")]
 
@@ -56,6 +57,30 @@ def by_finder(folder, arguments):
     with chdir(folder):
         code = main.run(arguments, stdout, stderr)
     return code, understood(arguments, stdout.getvalue()), stderr.getvalue()
+
+
+_BATCH = """
+import io, json, sys
+from finder import main
+for arguments in json.load(sys.stdin):
+    stdout = io.BytesIO()
+    print(json.dumps([main.run(arguments, stdout, io.StringIO()), stdout.getvalue().hex()]))
+"""
+
+
+def by_python38(folder, searches):
+    """The finder's answers on the oldest Python that it supports."""
+    done = subprocess.run(
+        [TOOLS / "python38/bin/python3", "-SB", "-X", "utf8", "-W", "error", "-c", _BATCH],
+        cwd=folder,
+        env={**os.environ, "PYTHONPATH": str(Path(main.__file__).parents[1])},
+        input=json.dumps(searches),
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    )
+    answers = zip(searches, map(json.loads, done.stdout.splitlines()), strict=True)
+    return [(code, understood(arguments, bytes.fromhex(stdout))) for arguments, (code, stdout) in answers]
 
 
 def agreed(folder, arguments):

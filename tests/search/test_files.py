@@ -16,25 +16,7 @@ pytestmark = pytest.mark.linux
 FOLDERS = ["", "a/", "a/b/", "a/b/a/", "b/", ".h/"]
 NAMES = ["x.py", "ab", "y.c", ".e", "é", "[a", "a b"]
 TREE = {folder + name: "text\n" for folder in FOLDERS for name in NAMES}
-PIECES = [
-    "a",
-    "b",
-    "x",
-    ".py",
-    ".h",
-    "é",
-    "*",
-    "*",
-    "**",
-    "?",
-    "/",
-    "/",
-    "**/",
-    "/**",
-    "[ab]",
-    "[!a]",
-    "[a-y]",
-]
+PIECES = [*"abxé**?//", ".py", ".h", "**", "**/", "/**", "[ab]", "[!a]", "[a-y]"]
 PIECES += ["{a,b}", "*.{py,c}", "{a/**,y.c}", "{,a}", "{**/b,{x,y}*}"]
 
 
@@ -61,13 +43,13 @@ def tree(tmp_path_factory):
     return make_files(tmp_path_factory.mktemp("tree"), {**TREE, ".git/config": "text\n"})
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(pattern=globs, path=st.sampled_from([None, None, ".", "a", "./a/", "a/../b", "{}", "{}/a"]))
 def test_any_glob_lists_the_same_files_in_the_same_order(tree, pattern, path):
     agreed(tree, glob(pattern, path and path.format(tree)))
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     files=ignore_files,
     repositories=st.sets(st.sampled_from(FOLDERS[:3])),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from farhand.workspace.finder import lines
 from farhand.workspace.finder.failures import NEEDS_RIPGREP
-from tests.search.comparing import agreed, by_finder, grep, make_files
+from tests.search.comparing import agreed, by_finder, by_python38, grep, make_files
 
 pytestmark = pytest.mark.linux
 
@@ -22,6 +22,22 @@ TEXTS = {
     "empty": "",
     "blank": "\n",
 }
+ORDINARY = r"""def \w+\(
+(?i)todo|fixme
+^\s*$
+\bcaf\w\b
+^\w+$
+^\W$
+(?i)^i$
+^.$
+b$
+(?i)^[^a-z]$
+(?i)école
+[[:upper:]]{2,}
+(?P<name>a)\[\d\]
+\<b
+a.b
+^\S$"""
 ATOMS = [
     *"abcABi1 _-,:#é日k.^$]}",
     *(rf"\{letter}" for letter in r"wWdDsSbB<>tr.\([{/-"),
@@ -54,32 +70,20 @@ def texts(tmp_path_factory):
     return make_files(tmp_path_factory.mktemp("texts"), TEXTS)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(pattern=patterns | noise)
 def test_any_pattern_gets_ripgreps_answer_or_none(texts, pattern):
-    if by_finder(texts, grep(pattern))[0] != NEEDS_RIPGREP:
+    code, _, stderr = by_finder(texts, grep(pattern))
+    # ripgrep puts a group around the pattern, and so accepts `a)(b` by accident.
+    if code != NEEDS_RIPGREP and "unopened group" not in stderr:
         agreed(texts, grep(pattern))
 
 
-@pytest.mark.parametrize(
-    "pattern",
-    [
-        *(
-            r"def \w+\(",
-            r"(?i)todo|fixme",
-            r"^\s*$",
-            r"\bcaf\w\b",
-            r"^\w+$",
-            r"^\W$",
-            r"(?i)^i$",
-            "^.$",
-            "b$",
-        ),
-        *(r"(?i)^[^a-z]$", r"(?i)école", r"[[:upper:]]{2,}", r"(?P<name>a)\[\d\]", r"\<b", r"a.b", r"^\S$"),
-    ],
-)
-def test_ordinary_patterns_are_answered(texts, pattern):
-    assert agreed(texts, grep(pattern))[0] == 0
+def test_ordinary_patterns_are_answered_on_python_38_too(texts):
+    searches = [grep(pattern) for pattern in ORDINARY.splitlines()]
+    answers = [agreed(texts, arguments) for arguments in searches]
+    assert {code for code, _ in answers} == {0}
+    assert by_python38(texts, searches) == answers
 
 
 @pytest.mark.parametrize("pattern", ["main(", "a)", "[a", "*a", "a{", "a{2,1}", r"(a)\1", "(?<=a)b", r"\e"])

@@ -43,7 +43,7 @@ class Service:
         self.calls = Calls(self._run)
         instructions = [
             _PURPOSE,
-            workspace and workspace.instructions,
+            workspace.instructions if workspace else "",
             catalogue.instructions(self._offered()),
         ]
         self.server: Server[Any] = Server(

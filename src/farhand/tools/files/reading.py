@@ -89,10 +89,10 @@ def _line(entry: dict[str, Any]) -> str:
 
 async def _list(context: Context, arguments: List) -> Result:
     place = place_of(context.caller, arguments.path)
-    is_plain = (
-        ".." not in place.path and "\0" not in place.path
-    )  # then resolving would only cost a round trip
-    found = await context.files.list(Target(place, place.url) if is_plain else await resolve(context, place))
+    target = Target(place, place.url)
+    if ".." in place.path or "\0" in place.path:  # otherwise resolving would only cost a round trip
+        target = await resolve(context, place)
+    found = await context.files.list(target)
     entries = [_described(entry) for entry in sorted(found, key=lambda entry: entry.name)[:ENTRIES]]
     text = listed([_line(entry) for entry in entries]) or "(The folder is empty)"
     if len(found) > ENTRIES:
