@@ -22,9 +22,7 @@ class Display:
         self._started = [self.server]
         with self.server.stdout:
             self.name = f":{int(self.server.stdout.readline())}"
-        self._start(
-            "openbox", program("openbox"), "--sm-disable", "--startup", """echo '{"kind": "ready"}'"""
-        )
+        self.start("openbox", program("openbox"), "--sm-disable", "--startup", """echo '{"kind": "ready"}'""")
 
     def close(self):
         for process in reversed(self._started[1:]):
@@ -32,7 +30,7 @@ class Display:
         self.server.terminate()  # so that it removes its socket
         self.server.wait()
 
-    def _start(self, name, *command):
+    def start(self, name, *command):
         log = self.folder / f"{name}.log"
         environment = {**os.environ, "DISPLAY": self.name, "NO_AT_BRIDGE": "1", "LC_ALL": "C.UTF-8"}
         environment["DBUS_SESSION_BUS_ADDRESS"] = environment["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"
@@ -47,11 +45,11 @@ class Display:
     def open(self, name, x, y, title=None, toolkit="tk"):
         """A window of 400 by 300 with a text field, whose process is called `name`."""
         if toolkit == "chromium":
-            probe = self._start(name, *self._chromium(x, y))
+            probe = self.start(name, *self._chromium(x, y))
         else:
             (self.folder / name).symlink_to(SYSTEM_PYTHON)
             script = PROBES / f"{toolkit}_probe.py"
-            probe = self._start(name, self.folder / name, script, title or name, str(x), str(y))
+            probe = self.start(name, self.folder / name, script, title or name, str(x), str(y))
         settles(self.active_title, title or name)
         return probe
 

@@ -1,0 +1,63 @@
+"""The CLI and the MCP server on Windows, against a real sshd."""
+
+import importlib
+import json
+import os
+import pkgutil
+from pathlib import Path
+
+import pytest
+from distlib.scripts import ScriptMaker
+
+import farhand as package
+from farhand.workspace.place import Place, locate
+from tests.desktop.agent import settles
+from tests.support import mcp
+from tests.support.cli import farhand
+
+FOLDER = "/srv/a:b?/aux"
+NOT_FOR_WINDOWS = ("farhand.__main__", "farhand.desktop.x11.", "farhand.host.agent.")
+
+
+@pytest.fixture
+def ssh_calls(tmp_path, monkeypatch, configure):
+    """Registers `box`, and gives the command lines that ssh has had."""
+    ScriptMaker(None, tmp_path).make("ssh = tests.windows.ssh:main")
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]), prepend=os.pathsep)
+    monkeypatch.setenv("TEST_SSH_LOG", str(tmp_path / "calls"))
+    configure(connect_timeout_ms=120_000)
+    farhand("server", "add", "box", os.environ["TEST_SSH_LOGIN"], "--port", os.environ["TEST_SSH_PORT"])
+    return lambda: [json.loads(line) for line in (tmp_path / "calls").read_text().splitlines()]
+
+
+def test_every_module_imports():
+    names = [module.name for module in pkgutil.walk_packages(package.__path__, "farhand.")]
+    assert [importlib.import_module(name) for name in names if not name.startswith(NOT_FOR_WINDOWS)]
+
+
+def test_the_cli_runs_copies_and_opens_with_no_control_master(ssh_calls, tmp_path):
+    assert farhand("exec", "box", "printf '你好\\n'; exit 3", expect=3).stdout == "你好\n"
+
+    farhand("cp", f"box:{FOLDER}/note.txt", tmp_path / "note.txt")
+    assert (tmp_path / "note.txt").read_bytes() == "你好\n".encode()
+
+    mirror = Path(farhand("open", f"box:{FOLDER}").stdout.strip())
+    assert mirror.parts[-4:] == ("box", "srv", "a%3Ab%3F", "%61ux")
+    assert (mirror / "AGENTS.md").is_file()
+    assert locate(str(mirror / "note.txt")) == Place("box", f"{FOLDER}/note.txt")
+
+    assert "ssh on Windows cannot keep a connection" in farhand("connect", "box", expect=1).stderr
+    options = [word for call in ssh_calls() for word in call if word.startswith("-")]
+    assert "-oBatchMode=yes" in options
+    assert [option for option in options if "Control" in option or option in ("-M", "-S")] == []
+
+
+async def test_the_mcp_server_reaches_a_server_and_the_desktop(ssh_calls, target):
+    async with mcp.mcp_client(f"box:{FOLDER}") as client:
+        assert "你好" in mcp.text_of(await mcp.call(client, "remote_read", file_path="note.txt"))
+        assert "Linux" in mcp.text_of(await mcp.call(client, "remote_exec", server="box", command="uname"))
+        shot = await mcp.call(client, "computer_screenshot")
+        assert "image" in [block.type for block in shot.content]
+        await mcp.call(client, "computer_type", text="你好")
+    settles(target.text, "你好")

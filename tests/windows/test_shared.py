@@ -1,0 +1,4 @@
+"""What holds for every back end."""
+
+from tests.desktop.test_actions import *  # noqa: F403
+from tests.desktop.test_guard import *  # noqa: F403
