@@ -18,11 +18,13 @@ const QUESTION = new RegExp(
 
 const FACTS = /** @type {const} */ (["server", "folder", "reason", "input"]);
 
-/** The model's own lines, unless the question spells out or masks something more in them.
+/** The question spells a line break as `\n`. What the model wrote tells that from a backslash and an n.
  * @param {string} asked @param {unknown} written */
 function inLines(asked, written) {
   if (typeof written !== "string") return asked;
-  return written.replaceAll("\n", "\\n").replaceAll("\t", "\\t") === asked ? written.trimEnd() : asked;
+  if (written.replaceAll("\n", "\\n").replaceAll("\t", "\\t") === asked) return written;
+  // Something else is spelled out too, or a secret is masked, and must stay so.
+  return written.includes("\\n") ? asked : asked.replaceAll("\\n", "\n");
 }
 
 /** @param {Record<string, string>} parts @param {string} command */
@@ -51,7 +53,7 @@ export function layOutApprovals(ctx) {
     // The harness's own detail is the text of the call's command.
     const written = shipped(ctx, SLOT, Detail)?.component(props) ?? null;
     const parts = QUESTION.exec(asked ?? "")?.groups;
-    return parts ? question(parts, inLines(parts.command, written)) : written;
+    return parts ? question(parts, inLines(parts.command, written).trimEnd()) : written;
   }
   occupy(ctx, { name: SLOT, priority: -1 }, Detail);
 }

@@ -19,7 +19,9 @@ function Guide({ onClose }) {
   return h(
     Dialog,
     { title: t("servers.guide"), size: "large", onClose },
-    answered(useAnswer("guide", { language: language() }), (text) => h(ui.MarkdownText, { text, labels })),
+    answered(useAnswer("guide", { language: language() }), (text) =>
+      h(ui.MarkdownText, { text: text.replace(/^# .*/, ""), labels }),
+    ),
   );
 }
 
