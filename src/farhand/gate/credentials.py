@@ -4,7 +4,7 @@ import re
 from fnmatch import translate
 
 from farhand.gate.paths import HOME, from_home, resolve
-from farhand.gate.wildcards import DEEP, NAME, ONE, STAR, from_glob, is_known, literal, may_match
+from farhand.gate.wildcards import DEEP, NAME, ONE, STAR, UNKNOWN, from_glob, is_known, literal, may_match
 
 # Each place is a file, or a folder with `/*` for all that is below it.
 _IN_A_HOME = """
@@ -38,7 +38,7 @@ _PLACES = [
 _A_PLACE = re.compile(
     "/(?:"
     + "|".join(re.escape(each).replace(r"/\*", "/.+") for each in (_IN_A_HOME + _IN_THE_SYSTEM).split())
-    + r"|proc/.+/(?:environ|mem)|etc/g?shadow[.~][^/]*)\Z",
+    + r"|proc/.+/(?:environ|mem)|etc/g?shadow[.~][^/]*|\.?secrets/[^.]+(?:\.(?:txt|json|ya?ml))?)\Z",
     re.DOTALL,
 )
 _SECRET_FOLDERS = tuple(f"/{each[:-2]}" for each in (_IN_A_HOME + _IN_THE_SYSTEM).split() if each[-1] == "*")
@@ -54,6 +54,8 @@ _SECRET_NAME = _any_of("""
     .htpasswd htpasswd credentials .credentials credentials.json credentials.y*ml credentials.xml secret.y*ml
     secrets.y*ml secrets.json secrets.toml *.secret .secrets service-account*.json client_secret*.json
     kubeconfig *.kubeconfig wp-config.php .vault_pass* .erlang.cookie *.key.bak
+    database.yml *password *password.txt *passwords.txt token *[-_.]token *token.txt token.json api[-_]key
+    api[-_]key.txt secrets.txt credentials.txt credentials.csv
 """)
 _PUBLIC_NAME = _any_of("""
     *.pub known_hosts known_hosts.old authorized_keys *.example *.sample *.template *.dist *.crt cert.pem
@@ -63,7 +65,7 @@ _TYPICAL_NAMES = ("id_rsa", "id_ed25519", "id_ecdsa", "server.key", "privkey.pem
 
 
 def _is_public(path: str, name: str) -> bool:
-    if path.endswith(("/.ssh/config", "/.aws/config")):
+    if path.endswith(("/.ssh/config", "/.aws/config", "/pam.d/common-password")):
         return True
     return bool(_PUBLIC_NAME.match(name)) or (path.startswith("/etc/ssl/certs/") and name.endswith(".pem"))
 
@@ -93,9 +95,7 @@ def _reaches(parts: list[str], place: list[str], *, hidden: bool) -> bool:
     return len(parts) == len(place)
 
 
-def _is_secret_name(name: str, *, dots: bool) -> bool:
-    if _SECRET_NAME.match(name):
-        return True
+def _may_be_secret_name(name: str, *, dots: bool) -> bool:
     # Any folder might hold a key, so a bare `*` is no evidence of one.
     specific = not is_known(name) and name.strip(STAR + ONE + NAME)
     return bool(specific) and any(_matches(name, each, dots=dots) for each in _TYPICAL_NAMES)
@@ -109,7 +109,11 @@ def is_credential(path: str, *, hidden: bool = True) -> bool:
     parts = path.split("/")[1:] or [path]
     if _is_public(path, parts[-1]):
         return False
-    if _A_PLACE.search(path) or _is_secret_name(parts[-1], dots=DEEP in path):
+    if _A_PLACE.search(path) or _SECRET_NAME.match(parts[-1]):
+        return True
+    if UNKNOWN in path:  # it could be anything, which is no evidence
+        return False
+    if _may_be_secret_name(parts[-1], dots=DEEP in path):
         return True
     return not is_known(path) and any(_reaches(parts, place, hidden=hidden) for place in _PLACES)
 

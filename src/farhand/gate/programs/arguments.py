@@ -33,16 +33,37 @@ class Arguments:
     def object_to(self, word: str, why: str = "is not known to be read-only") -> None:
         self.problem = self.problem or f"is given {shown(word)}, which {why}"
 
+    def lacks(self, what: str) -> None:
+        self.problem = self.problem or f"is not known to be read-only without {what}"
+
 
 def read(words: Sequence[str], usage: Usage) -> Arguments:
     """Flags and operands, each checked against its kind."""
-    found = read_flags(words, usage, in_order=usage.runs and "--" not in usage.marks)
+    in_order = "flags-first" in usage.marks or (usage.runs and "--" not in usage.marks)
+    found = read_flags(words, usage, in_order=in_order)
+    _check_operands(words, usage, found)
+    if usage.open and any("FILE" in kinds for kinds in usage.flags.values()):
+        for word in words:
+            if UNKNOWN in word and may_be_flag(word):
+                found.object_to(word, "could expand to a flag that names a file")
+    if usage.needed:
+        # To `kill 1 -0` and `command rm -v`, a flag after an operand is no flag.
+        counted = found if "flags-last" in usage.marks else read_flags(words, usage, in_order=True)
+        # Nor is `--dry-run=false` the same as `--dry-run`.
+        if not any(
+            name in usage.needed and (usage.flags[name] or not value) for name, value in counted.flags
+        ):
+            found.lacks(f"`{min(usage.needed)}`")
+    return found
+
+
+def _check_operands(words: Sequence[str], usage: Usage, found: Arguments) -> None:
     kinds, operands = usage.operands, found.operands
     if usage.runs:
         kinds = kinds[:-1]
         operands, found.command = operands[: len(kinds)], operands[len(kinds) :]
         if "--" in usage.marks and list(words[-len(found.command) - 1 :]) != ["--", *found.command]:
-            found.problem = found.problem or "has no `--` right before its command"
+            found.lacks("`--` right before its command")
     for index, operand in enumerate(operands):
         repeated = usage.repeats and index >= len(kinds) - 1
         if index >= len(kinds) and not repeated:
@@ -51,11 +72,8 @@ def read(words: Sequence[str], usage: Usage) -> Arguments:
         if MANY in operand and not repeated:
             found.object_to(operand, "could expand to several words")
         _add(found, kinds[-1 if repeated else index], operand)
-    # `--dry-run=false` is not `--dry-run`.
-    given = {name for name, value in found.flags if usage.flags.get(name) or not value}
-    if usage.needed and not usage.needed & given:
-        found.problem = found.problem or f"is not known to be read-only without `{min(usage.needed)}`"
-    return found
+    if len(operands) < usage.least_operands:
+        found.lacks("more arguments")
 
 
 def read_flags(words: Sequence[str], usage: Usage, *, in_order: bool = False) -> Arguments:

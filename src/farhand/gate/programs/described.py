@@ -63,7 +63,7 @@ def give_up(call: Call) -> None:
         if usage.runs and not found.command:
             found.command = ["sh"]  # as `sudo -s` and `ssh host` start, to run their input
         _apply(scope, usage, found)
-    if not changes:
+    if not changes or any("sends" in usage.marks for usage in changes):
         find_credentials(scope, call.words)
 
 
@@ -73,8 +73,8 @@ def _why_not(call: Call, reads: list[Usage]) -> str:
         before = read_flags(call.words, catalogue().before_subcommand(call.name), in_order=True)
         if before.operands and not before.problem:
             return f"{shown(f'{name} {before.operands[0]}')} is not known to be read-only"
-    # Nearly every program has a usage for `--version`, which would explain nothing.
-    problems = [read(call.words, usage).problem for usage in reads if "--version" not in usage.needed]
+    # A usage such as `--version` alone would explain nothing.
+    problems = [read(call.words, usage).problem for usage in reads if not usage.is_one_flag]
     return f"{shown(name)} {call.problem or (problems[-1] if problems else 'is not known to be read-only')}"
 
 
@@ -86,10 +86,11 @@ def touch(scope: Scope, found: Arguments) -> Scope:
     for kind, word in found.typed:
         if kind in ("FILE", "TREE") or (kind == "MEASURED" and is_known(word)):
             scope.read(word)
-        if kind == "TREE":
+        if kind == "TREE" and word:
             scope.read(f"{word}/{DEEP}/{STAR}")
         elif kind == "PATHSPEC":
-            scope.read(word.rpartition(":")[2])
+            scope.read(path := word.rpartition(":")[2])
+            scope.read(f"{path or '.'}/{STAR}")
         elif kind == "TARGET":
             scope.write(word)
         elif kind == "SCRIPT":

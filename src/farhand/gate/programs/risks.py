@@ -1,7 +1,7 @@
 """Finding the high risks of a command line that was not proved read-only. A guess here errs towards yes."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, product, starmap
 
 from farhand.gate.programs.arguments import mentions
 from farhand.gate.programs.catalogue import Risk, catalogue
@@ -39,7 +39,8 @@ def _match(risk: Risk, words: list[str]) -> list[str] | None:
             for previous, each in rest:
                 if each.startswith(("-", "+")):
                     continue
-                if choices == ["*"] or any(may_match(each, choice) for choice in choices):
+                parts = re.split("[,/]", each)  # `pods,secrets` and `secret/name`
+                if choices == ["*"] or any(starmap(may_match, product(parts, choices))):
                     word = each
                 # What follows a flag may be its value, and then the subcommand is still to come.
                 if word is not None or not previous.startswith("-"):

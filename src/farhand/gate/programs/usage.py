@@ -7,6 +7,7 @@ from functools import cache
 RUNNING_KINDS = ("COMMAND", "SCRIPT")
 """An operand of these kinds takes all the words that are left."""
 _KINDS = {"TEXT", "FILE", "TREE", "MEASURED", "PATHSPEC", "TARGET", "FOLDER", "SQL", *RUNNING_KINDS}
+_MARKS = {"*", "--", "single-dash", "flags-first", "flags-last", "elsewhere", "sends"}
 _FLAG = re.compile(r"([+!]?)(-[^=?]+|-\?)(\?|=.*|)")
 
 
@@ -19,6 +20,7 @@ class Usage:
     needed: set[str] = field(default_factory=set)
     forbidden: set[str] = field(default_factory=set)
     operands: list[str] = field(default_factory=list)
+    least_operands: int = 0
     repeats: bool = False
     """The last kind of operand may be given any number of times."""
     marks: set[str] = field(default_factory=set)
@@ -35,6 +37,10 @@ class Usage:
         return self.lenient and not self.forbidden
 
     @property
+    def is_one_flag(self) -> bool:
+        return bool(self.needed) and self.needed == set(self.flags) and not self.operands
+
+    @property
     def runs(self) -> bool:
         return bool(self.operands) and self.operands[-1] in RUNNING_KINDS
 
@@ -42,7 +48,7 @@ class Usage:
 @cache
 def parse(notation: str) -> Usage:
     tokens = notation.split()
-    usage = Usage(marks={"*", "--", "single-dash", "elsewhere"}.intersection(tokens))
+    usage = Usage(marks=_MARKS.intersection(tokens))
     for token in tokens:
         if token in usage.marks:
             continue
@@ -51,7 +57,8 @@ def parse(notation: str) -> Usage:
         elif flag := _FLAG.fullmatch(token):
             _add_flags(usage, *flag.groups())
         else:
-            usage.operands.append(_kind(token.removesuffix("...")))
+            usage.operands.append(_kind(token.removeprefix("+").removesuffix("...")))
+            usage.least_operands = len(usage.operands) if token[0] == "+" else usage.least_operands
             usage.repeats = token.endswith("...")
     return usage
 

@@ -93,7 +93,9 @@ class Scope:
 
     def read(self, path: str, *, hidden: bool = True) -> None:
         """The command shows or copies what is in `path`."""
-        for each in sorted(self.resolve(path, self.visited | self.state.folders)) if path != "-" else ():
+        for each in (
+            sorted(self.resolve(path, self.visited | self.state.folders)) if path not in ("", "-") else ()
+        ):
             if is_credential(each, hidden=hidden) and (not self._owns(each) or is_login_credential(each)):
                 what = (
                     f"the files below {shown(path.partition(DEEP)[0] or '.')}"
@@ -113,7 +115,7 @@ class Scope:
 
     def change(self, path: str) -> None:
         """The command creates, changes or removes `path`."""
-        for each in sorted(self.resolve(path)):
+        for each in sorted(self.resolve(path)) if path else ():
             if _DISK.fullmatch(each):
                 self.findings.risk("disk-write", f"it writes to the disk {shown(each)}")
             elif "/.ssh/" in f"{each}/" and (not self._owns(each) or is_login_credential(each)):
@@ -123,7 +125,7 @@ class Scope:
         self.doubt(f"it writes to {shown(path)}")
 
     def delete_tree(self, path: str, program: str) -> None:
-        if not self.in_workspace(path, strictly=True):
+        if path and not self.in_workspace(path, strictly=True):
             where = ", which may be beyond the workspace" if self.workspace else ""
             self.findings.risk("recursive-delete", f"`{program}` deletes {shown(path)} recursively{where}")
 

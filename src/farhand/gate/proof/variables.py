@@ -59,13 +59,10 @@ def assign_all(scope: Scope, readings: list[str]) -> None:
 
 
 def _lookup(scope: Scope, name: str) -> Values:
-    if name in scope.state.variables:
-        return scope.state.variables[name]
-    if name == "PWD":
-        return scope.state.folders
-    if names_a_secret(name):
+    assigned = scope.state.variables.get(name)
+    if names_a_secret(name) and (not assigned or "" in assigned):
         scope.doubt(f"it uses {shown('$' + name)}, which may hold a secret")
-    return frozenset({_USUAL.get(name, UNKNOWN)})
+    return assigned or (scope.state.folders if name == "PWD" else frozenset({_USUAL.get(name, UNKNOWN)}))
 
 
 def expand(scope: Scope, name: str, operator: str, arguments: Values) -> Values:

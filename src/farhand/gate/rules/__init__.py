@@ -23,7 +23,7 @@ _BY_NAMES: dict[str, Rule] = {
     "basename dirname realpath readlink": printing.path_part,
     "ls": printing.ls,
     "printenv": printing.printenv,
-    "cat": printing.cat,
+    "cat less more": printing.cat,
     "sh bash dash ash zsh ksh mksh fish csh tcsh": launchers.shell,
     "at batch": launchers.schedule,
     "env": launchers.env,

@@ -74,7 +74,7 @@ def _problem(scope: Scope, code: str) -> str | None:
             token = "condition)"
         elif token in ("print", "printf"):
             printing_at = len(opened)
-        elif token == "getline":
+        elif token.endswith("getline"):
             getting_a_line = True
         elif token in (";", "}") or (token == "\n" and _ends_a_value(previous)):
             printing_at, getting_a_line = None, False

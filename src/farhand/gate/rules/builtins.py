@@ -29,7 +29,7 @@ def read_line(scope: Scope, program: str, words: list[str]) -> None:
     whole_lines = len(names) == 1 and not found.has("-n") and not any(found.values("-d"))
     lines = frozenset(each.replace(MANY, "") if MANY in each or not each else UNKNOWN for each in scope.input)
     for name in names:
-        variables.assign(scope, name, (lines - {""} or ANYTHING) if whole_lines else ANYTHING)
+        variables.assign(scope, name, lines if whole_lines else ANYTHING)
 
 
 def declare(scope: Scope, program: str, words: list[str]) -> None:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from farhand.gate.paths import HOME
 from farhand.gate.programs.arguments import Arguments, read_flags
 from farhand.gate.programs.catalogue import flags_of
 from farhand.gate.proof.scope import Scope
@@ -38,16 +39,17 @@ def copy(scope: Scope, program: str, words: list[str]) -> None:
     for source in sources:
         path = source.partition(":")[2] if _ON_ANOTHER_HOST.match(source) else source
         scope.read(path)
-        if program in ("mv", "ln") or found.has("-r", "-R", "-a", "--recursive", "--archive"):
+        if path and (program in ("mv", "ln") or found.has("-r", "-R", "-a", "--recursive", "--archive")):
             scope.read(f"{path}/{DEEP}/{STAR}")
         if program == "mv" or found.has("--remove-source-files"):
             scope.change(source)
     for target in targets:
         remote = program in ("rsync", "scp") and _ON_ANOTHER_HOST.match(target)
-        there, path = (scope.elsewhere(), target.partition(":")[2]) if remote else (scope, target)
+        there = scope.elsewhere() if remote else scope
+        path = posixpath.join(HOME, target.partition(":")[2]) if remote else target
         if any(name.startswith("--del") for name, _ in found.flags):
             there.delete_tree(f"{path}/{DEEP}", program)
-        if program == "cp" and path == "/dev/null":
+        if not path or (program == "cp" and path == "/dev/null"):
             continue
         there.change(path)
         for source in sources:

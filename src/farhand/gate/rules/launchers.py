@@ -74,21 +74,21 @@ def xargs(scope: Scope, program: str, words: list[str]) -> None:
     touch(scope, found)
     command = found.operands or ["echo"]
     marks = [each or "{}" for each in found.values("-I", "-i", "--replace")]
-    if marks and (len(marks) > 1 or found.has("-L", "-l", "-n", "--max-args", "--max-lines")):
-        # Of flags that exclude each other, which one wins depends on the version.
-        scope.run(replace(scope.child(), input=ANYTHING), [*command, *_items(scope.input)])
     by_lines = set(found.values("-d", "--delimiter")) <= {"\n", "\\n"}
     inputs = scope.input if by_lines and not found.has("-a", "--arg-file") else scope.input | ANYTHING
+    inner = replace(scope.child(), input=ANYTHING)
+    if marks:
+        lines = {line.lstrip() for text in inputs for line in _unquoted(text).replace(MANY, "").split("\n")}
+        for line in sorted(lines - {""} or ANYTHING):
+            scope.run(inner.child(), [word.replace(marks[-1], line) for word in command])
+        # Of flags that exclude each other, which one wins depends on the version.
+        if len(marks) == 1 and not found.has("-L", "-l", "-n", "--max-args", "--max-lines"):
+            return
     for text in sorted(inputs):
-        inner = replace(scope.child(), input=ANYTHING)
-        if marks:
-            for line in filter(None, _unquoted(text).replace(MANY, "").split("\n")):
-                scope.run(inner, [word.replace(marks[-1], line.lstrip()) for word in command])
-            continue
         items = [text] if MANY in text and found.has("-0", "--null") else _items(frozenset({text}))
         if any(each.startswith("-") for each in items):
             scope.doubt("`xargs` is fed a flag")
-        scope.run(inner, [*command, *(each + MANY for each in items)])
+        scope.run(inner.child(), [*command, *(each + MANY for each in items)])
 
 
 def _unquoted(text: str) -> str:

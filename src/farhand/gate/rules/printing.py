@@ -40,6 +40,8 @@ def pwd(scope: Scope, _: str, _words: list[str]) -> Values:
 def cat(scope: Scope, program: str, words: list[str]) -> Values | None:
     for path in arguments(scope, program, words).operands:
         scope.read(path)
+        if program != "cat" and path.startswith("+"):
+            scope.doubt("a pager is given a command of its own")
     return None if words else scope.input
 
 

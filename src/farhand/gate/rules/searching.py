@@ -24,7 +24,7 @@ def _paths(scope: Scope, found: Arguments) -> list[str]:
 def _search(scope: Scope, folders: list[str], globs: list[str], *, hidden: bool) -> list[str]:
     narrowed = globs and not any(UNKNOWN in each for each in globs)
     includes: list[str | None] = [*globs] if narrowed else [None]
-    paths = [path for folder in folders for each in includes for path in files_below(folder, each)]
+    paths = [path for folder in folders if folder for each in includes for path in files_below(folder, each)]
     for path in paths:
         scope.read(path, hidden=hidden)
     return paths
@@ -36,7 +36,10 @@ def grep(scope: Scope, program: str, words: list[str]) -> Values | None:
     for path in paths:
         scope.read(path)
     # A pattern that is not known yet could turn out to be `-re.`.
-    if found.has(*_RECURSES) or (paths and any(each.startswith(UNKNOWN) for each in found.operands)):
+    may_recurse = "--" not in words and any(each.startswith(UNKNOWN) for each in found.operands)
+    if may_recurse and not paths:
+        scope.doubt("the pattern of `grep` could expand to a flag")
+    if found.has(*_RECURSES) or (may_recurse and paths):
         # After an `--exclude`, a file that matches no pattern at all is searched.
         first = next((name for name, _ in found.flags if name in ("--include", "--exclude")), None)
         globs = found.values("--include") if first == "--include" else []

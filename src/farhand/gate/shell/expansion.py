@@ -91,8 +91,7 @@ def _joined(parts: list[Part], chosen: dict[object, str], *, split: bool) -> str
 
 def split_words(value: str) -> list[str]:
     """A value split at blanks. Text that is not known may hold more of them."""
-    words = [each + MANY if example_of(each) is None else each for each in re.split(r"[ \t\n]+", value)]
-    return words
+    return [each + MANY if example_of(each) is None else each for each in re.split(r"[ \t\n]+", value)]
 
 
 def _fields(text: str, findings: Findings) -> Iterable[str]:
