@@ -1,4 +1,4 @@
-"""Copies, against `tar` through plain ssh. Each side's time includes its own login."""
+"""Copies, against `tar` through ssh: with a login on each side, and with each side already connected."""
 
 import asyncio
 import random
@@ -15,9 +15,6 @@ from farhand.gate.clearance import BY_A_PERSON, Clearance
 from farhand.host.fleet import Fleet
 from farhand.transfer import copying, ends
 
-WORKS = {"200 MB": ("large", 3), "2,000 files": ("small", 7)}
-"""The folder that is copied, and how many times."""
-
 
 def _make_folders(here):
     """Of bytes that no compression would help."""
@@ -31,51 +28,61 @@ def _make_folders(here):
         path.write_bytes(noise(2000))
 
 
-async def _farhand(source, destination):
+async def _copy(fleet, source, destination):
+    plan = await ends.plan(fleet, ends.parse(source, "/"), ends.parse(destination, "/"))
+    await copying.copy(plan, Clearance(Caller(), copying.action_of(plan), BY_A_PERSON))
+
+
+async def _log_in_and_copy(_, source, destination):
     async with Fleet() as fleet:
-        plan = await ends.plan(fleet, ends.parse(source, "/"), ends.parse(destination, "/"))
-        await copying.copy(plan, Clearance(Caller(), copying.action_of(plan), BY_A_PERSON))
+        await _copy(fleet, source, destination)
 
 
-def _race(contenders, copy, runs):
+async def _tar(*commands):
+    pipeline = " | ".join(shlex.join(map(str, command)) for command in commands)
+    await asyncio.to_thread(subprocess.run, ["bash", "-o", "pipefail", "-c", pipeline], check=True)
+
+
+async def _race(contenders, copy, runs):
     """The median seconds of each, and of this process's CPU. They take turns, so noise hits both alike."""
     times = [[] for _ in contenders]
     for _ in range(runs):
         for contender, its_times in zip(contenders, times, strict=True):
             shutil.rmtree(copy, ignore_errors=True)
             began, cpu = time.perf_counter(), time.process_time()
-            contender()
+            await contender()
             its_times.append((time.perf_counter() - began, time.process_time() - cpu))
     return [[statistics.median(column) for column in zip(*each, strict=True)] for each in times]
 
 
-def _directions(place, name):
+def _directions(place, name, *options):
     """Farhand's arguments, the same copy as a pipeline, and where the copy lands."""
     here, back = place.folder / "here", place.folder / "back"
     back.mkdir(exist_ok=True)
-
-    def pipeline(*commands):
-        return " | ".join(shlex.join(map(str, command)) for command in commands)
-
-    def ssh(command):
-        return place.ssh(command, "-oLogLevel=ERROR")
-
-    up = pipeline(["tar", "-C", here, "-cf-", name], ssh("tar -C /srv -xf-"))
-    down = pipeline(ssh(f"tar -C /srv -cf- {name}"), ["tar", "-C", back, "-xf-"])
+    options = ("-oLogLevel=ERROR", *options)
+    up = ["tar", "-C", here, "-cf-", name], place.ssh("tar -C /srv -xf-", *options)
+    down = place.ssh(f"tar -C /srv -cf- {name}", *options), ["tar", "-C", back, "-xf-"]
     yield "up", (f"{here}/{name}", "box:/srv"), up, place.server.disk / name
     yield "down", (f"box:/srv/{name}", str(back)), down, back / name
 
 
+async def _measure(place, driver, limit, shared):
+    async with Fleet() as fleet:
+        await fleet.host("box")
+        for work, name, runs, farhand, options in (
+            ("200 MB {}, with login", "large", 3, _log_in_and_copy, []),
+            ("2,000 files {}, with login", "small", 9, _log_in_and_copy, []),
+            ("2,000 files {}, connected", "small", 9, _copy, [shared]),
+        ):
+            for direction, sides, pipeline, copy in _directions(place, name, *options):
+                contenders = partial(farhand, fleet, *sides), partial(_tar, *pipeline)
+                (ours, cpu), (tar, _) = await _race(contenders, copy, runs)
+                detail = f"{ours:.2f} s against {tar:.2f} s; {cpu:.2f} s of CPU in Farhand"
+                row(work.format(direction), driver, ours / tar, limit, "x", detail)
+
+
 def copies():
     for driver, limit in zip(DRIVERS, (1.25, 2), strict=True):
-        with bench(driver) as place:
+        with bench(driver) as place, place.control_master() as shared:
             _make_folders(place.folder / "here")
-            for work, (name, runs) in WORKS.items():
-                for direction, sides, pipeline, copy in _directions(place, name):
-                    contenders = [
-                        lambda sides=sides: asyncio.run(_farhand(*sides)),
-                        partial(subprocess.run, ["bash", "-o", "pipefail", "-c", pipeline], check=True),
-                    ]
-                    (ours, cpu), (tar, _) = _race(contenders, copy, runs)
-                    detail = f"{ours:.2f} s against {tar:.2f} s; {cpu:.2f} s of CPU in Farhand"
-                    row(f"copy {work} {direction}", driver, ours / tar, limit, "x", detail)
+            asyncio.run(_measure(place, driver, limit, shared))

@@ -2,6 +2,7 @@
 
 import asyncio
 import subprocess
+from unittest.mock import AsyncMock, Mock
 
 import psutil
 import pytest
@@ -11,7 +12,7 @@ from farhand.gate import audit
 from farhand.gate.caller import Caller
 from farhand.gate.clearance import BY_A_PERSON, Action, Clearance
 from farhand.host.fleet import Fleet
-from farhand.jobs import control
+from farhand.jobs import control, following
 from farhand.servers import registry
 from tests.support.processes import is_running, kill_all, wait_until
 from tests.support.relay import Relay
@@ -168,6 +169,31 @@ async def test_a_start_whose_outcome_is_unknown_stays_listed_and_is_not_replayed
     assert (job.state, job.exit_code) == ("gone", None)
     assert audit.recent(1)[0].outcome == "unknown"
     assert not server.local("/srv/ran").exists()
+
+
+async def test_a_long_log_is_read_in_parts_or_from_its_last_lines(any_server, fleet):
+    job = await start(fleet, "seq 200000")
+    size = (await once(fleet, job)).log_bytes
+
+    parts = [part.data async for part in following.so_far(fleet, job.id, 0)]
+    assert (len(parts), b"".join(parts).split()) == (2, [b"%d" % (n + 1) for n in range(200_000)])
+    starts = [await following.start_of_last_lines(fleet, job.id, lines) for lines in (0, 2)]
+    assert starts == [size, size - len("199999\n200000\n")]
+
+
+@pytest.mark.parametrize("kind", ["python", "shell"])
+async def test_one_command_lists_all_of_a_servers_jobs(start_server, fleet, monkeypatch, kind):
+    start_server(kind).register()
+    started = await asyncio.gather(*(start(fleet, f"exit {code}") for code in range(3)))
+    for job in started:
+        await once(fleet, job)
+    host = await fleet.host("box")
+    monkeypatch.setattr(fleet, "host", AsyncMock(return_value=(watched := Mock(wraps=host))))
+
+    listed = await control.list_jobs(fleet)
+
+    assert {job.id: job.exit_code for job in listed} == {job.id: code for code, job in enumerate(started)}
+    assert [name for name, _, _ in watched.method_calls] == ["run"]
 
 
 async def test_a_start_that_fails_lists_nothing(server, fleet):

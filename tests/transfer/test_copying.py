@@ -151,6 +151,8 @@ async def test_mistakes_are_named(server, cp, tmp_path):
         ("folder", "box:file", CopyError, "a folder over the file"),
         ("file", "box:folder", CopyError, "a file over the folder"),
         ("file", "box:/dev/null", CopyError, "neither a regular file nor a folder"),
+        ("box:/proc/version", ".", CopyError, "Read it with `cat`"),
+        ("box:*.log", ".", CopyError, "Wildcards are not expanded"),
         ("box:folder", "box:folder/file", CopyError, "into itself"),
         ("box:file", "box:", CopyError, "into itself"),
     ]:

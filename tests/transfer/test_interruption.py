@@ -2,23 +2,25 @@
 
 import asyncio
 import os
-import pty
 import signal
 import subprocess
-from contextlib import suppress
 
 import pytest
+from mcp.shared.exceptions import MCPError
 
 from farhand.errors import LinkLostError
 from farhand.gate import audit
 from farhand.transfer import remote
-from farhand.transfer.members import CopyError
-from tests.support.cli import FARHAND, farhand
+from farhand.transfer.members import CHUNK, CopyError
+from tests.jobs.doors import mcp_process
+from tests.support.cli import FARHAND
+from tests.support.mcp import Person, mcp_client
 from tests.support.processes import wait_until
 from tests.support.relay import Relay
 from tests.transfer.trees import make, stages, texts
 
 ENDLESS = 50 * 2**30
+INTERRUPTED = b"farhand: Interrupted. No file at the destination is half written.\n"
 
 
 @pytest.fixture
@@ -78,9 +80,40 @@ def test_farhand_is_killed(relayed, tmp_path, kind, is_upload, number):
             wait_until(lambda: is_under_way(folder))
         finally:
             os.killpg(copy.pid, number)
-        assert b"Traceback" not in copy.stderr.read()
+        said = copy.stderr.read()
+    assert said == (b"" if number == signal.SIGKILL else INTERRUPTED)
+    assert copy.returncode == (-9 if number == signal.SIGKILL else 130)
     assert_untouched(folder)
     wait_until(lambda: not server.session_processes())
+
+
+@pytest.mark.parametrize(("kind", "is_upload"), [("python", True), ("shell", False)])
+async def test_an_mcp_copy_reports_progress_and_is_cancelled_then_killed(relayed, tmp_path, kind, is_upload):
+    server, _ = relayed(kind)
+    (source, destination), folder = endless_copy(server, tmp_path, is_upload)
+    arguments = {
+        "source": source.replace("./", f"{tmp_path}/"),
+        "destination": destination.replace("./", f"{tmp_path}/"),
+    }
+    reports = asyncio.Queue()
+
+    async def progress(done, total, message):
+        reports.put_nowait(done)
+
+    async with mcp_client(person=Person()) as client:
+        copy = asyncio.create_task(client.call_tool("remote_copy", arguments, progress_callback=progress))
+        while await reports.get() < CHUNK:
+            assert not copy.done()
+        copy.cancel()
+        await asyncio.to_thread(assert_untouched, folder)
+
+        copy = asyncio.create_task(client.call_tool("remote_copy", arguments))
+        await asyncio.to_thread(wait_until, lambda: is_under_way(folder))
+        mcp_process().kill()
+        with pytest.raises(MCPError):
+            await copy
+    await asyncio.to_thread(assert_untouched, folder)
+    assert [(record.door, record.outcome) for record in audit.recent(9)] == [("mcp", "cancelled")]
 
 
 @pytest.mark.parametrize("kind", ["python", "shell"])
@@ -141,21 +174,3 @@ async def test_bytes_damaged_on_the_way_are_not_published(
     with pytest.raises(CopyError, match=r"checksum.*Nothing was changed"):
         await cp(*arguments)
     assert (texts(tmp_path), texts(server.disk)) == ({"file": "content here"}, {"file": "content there"})
-
-
-def test_only_a_terminal_gets_a_progress_bar(server, tmp_path):
-    make(tmp_path, {"file": bytes(5000)})
-    plain = farhand("cp", "file", "box:", cwd=tmp_path)
-    assert plain.stdout == f"Copied {tmp_path}/file to box:/srv/home/file: 1 file, 5,000 bytes, verified.\n"
-    assert plain.stderr == ""
-
-    screen, terminal = pty.openpty()
-    command = [*FARHAND, "cp", "box:file", "back"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as copy:
-        os.close(terminal)
-        shown = b""
-        with suppress(OSError), open(screen, "rb", buffering=0) as reader:
-            while chunk := reader.read(4096):
-                shown += chunk
-    assert copy.returncode == 0
-    assert b"5.0/5.0 kB" in shown

@@ -3,6 +3,7 @@
 import io
 import ntpath
 import os
+import subprocess
 import tarfile
 from contextlib import suppress
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from farhand.transfer import archive, ends, local
 from farhand.transfer.ends import End, Side
-from farhand.transfer.members import CopyError, Member, confined
+from farhand.transfer.members import CHUNK, CopyError, Member, confined
 from farhand.workspace.place import Place
 from tests.transfer.trees import make, texts
 
@@ -95,6 +96,23 @@ def test_a_file_survives_the_archive_and_a_cut_is_noticed(name, content, data):
     assert unpacked(packed + archive.END) == [member]
     with pytest.raises(archive.BrokenArchiveError):
         unpacked(packed[: data.draw(st.integers(0, len(packed)))])
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(
+    "options", ["--format=gnu", "--format=pax", "--format=ustar", "--format=pax -S", "-S"]
+)
+def test_each_dialect_of_tar_is_read(tmp_path, options):
+    files = {"plain": b"x" * 513, f"{'d' * 90}/{'n' * 90}": b"long", "holes": b"start"}
+    with (make(tmp_path, files) / "holes").open("r+b") as file:
+        file.seek(2 * CHUNK)
+        file.write(b"end")
+    files["holes"] = (tmp_path / "holes").read_bytes()
+    packed = subprocess.check_output(["tar", *options.split(), "-cf-", "./"], cwd=tmp_path)
+
+    assert {each.name: b"".join(each.content) for each in accepted(packed) if each.kind == "file"} == files
+    with pytest.raises(archive.BrokenArchiveError):
+        list(accepted(packed.replace(b"./plain", b"./plaim")))
 
 
 def test_a_header_cannot_claim_all_our_memory():

@@ -9,33 +9,38 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from farhand.cli.connecting import with_fleet
+from farhand.cli.output import AsJson, complain, print_json
+from farhand.errors import FarhandError
 from farhand.text import visible
 
 if TYPE_CHECKING:
     from farhand.host.fleet import Fleet
     from farhand.transfer.copying import Copied, Progress
+    from farhand.transfer.ends import Side
 
 app = typer.Typer()
 
 
 @contextmanager
-def _progress_bar() -> Iterator["Progress | None"]:
+def _progress_bar(name: str) -> Iterator["Progress | None"]:
     if not sys.stderr.isatty():
         yield None
         return
     from rich import progress
     from rich.console import Console
+    from rich.table import Column
 
     columns = (
-        progress.BarColumn,
-        progress.DownloadColumn,
-        progress.TransferSpeedColumn,
-        progress.TimeRemainingColumn,
+        progress.TextColumn(
+            "{task.description}", markup=False, table_column=Column(max_width=24, no_wrap=True)
+        ),
+        progress.BarColumn(),
+        progress.DownloadColumn(),
+        progress.TransferSpeedColumn(),
+        progress.TimeRemainingColumn(),
     )
-    with progress.Progress(
-        *(column() for column in columns), console=Console(stderr=True), transient=True
-    ) as bar:
-        task = bar.add_task("", total=None)
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(visible(name), total=None)
 
         async def update(done: int, total: int | None) -> None:
             bar.update(task, completed=done, total=total)
@@ -43,28 +48,62 @@ def _progress_bar() -> Iterator["Progress | None"]:
         yield update
 
 
-@app.command("cp")
-def copy(
-    source: Annotated[str, typer.Argument(help="A file or a folder, here or at ALIAS:PATH.")],
-    destination: Annotated[str, typer.Argument(help="The copy's path, or an existing folder to put it in.")],
-) -> None:
-    """Copy to a server, from one, or between two.
-
-    Modes, times and symlinks are kept, and nothing is replaced until the whole copy is verified.
-    FOLDER/. copies a folder's contents. It is audited, but not gated.
-    """
+async def _copy_one(fleet: "Fleet", source: "Side", destination: "Side") -> "Copied":
     from farhand.gate.caller import Caller
     from farhand.gate.clearance import BY_A_PERSON, Clearance
     from farhand.transfer import copying, ends
 
-    async def run(fleet: "Fleet") -> "Copied":
-        plan = await ends.plan(fleet, ends.parse(source, os.getcwd()), ends.parse(destination, os.getcwd()))
-        with _progress_bar() as progress:
-            return await copying.copy(
-                plan, Clearance(Caller(), copying.action_of(plan), BY_A_PERSON), progress
-            )
+    plan = await ends.plan(fleet, source, destination)
+    with _progress_bar(plan.source.pure.name) as progress:
+        return await copying.copy(plan, Clearance(Caller(), copying.action_of(plan), BY_A_PERSON), progress)
 
-    copied = with_fleet(run)
-    for warning in copied.first_warnings:
-        print(visible(f"farhand: {warning}"), file=sys.stderr)
-    print(visible(copied.summary))
+
+@app.command("cp")
+def copy(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE", help="Files or folders, here or at ALIAS:PATH.")
+    ],
+    destination: Annotated[
+        str,
+        typer.Argument(metavar="DESTINATION", help="The copy's path, or an existing folder to put it in."),
+    ],
+    as_json: AsJson = False,
+    _always_so: Annotated[bool, typer.Option("-r", "-R", "-p", "-a", "--recursive", hidden=True)] = False,
+) -> None:
+    """Copy to a server, from one, or between two.
+
+    Folders are copied whole, with modes, times and symlinks: -r, -p and -a change nothing. FOLDER/.
+    copies a folder's contents. Nothing is replaced until its source has all arrived and is verified.
+    It is audited, but not gated.
+    """
+    from farhand.transfer import ends
+    from farhand.transfer.members import CopyError
+
+    target = ends.parse(destination, os.getcwd())
+    origins = [ends.parse(source, os.getcwd()) for source in sources]
+    made: list[Copied] = []
+
+    async def run(fleet: "Fleet") -> None:
+        if len(origins) > 1:
+            await ends.check_takes_several(fleet, origins, target)
+        for origin in origins:
+            try:
+                made.append(await _copy_one(fleet, origin, target))
+            except CopyError as error:  # as cp does, go on to the next
+                complain(error)
+                continue
+            for warning in made[-1].first_warnings:
+                print(visible(f"farhand: {warning}"), file=sys.stderr)
+            if not as_json:
+                print(visible(made[-1].summary), flush=True)
+
+    try:
+        with_fleet(run)
+    except KeyboardInterrupt:
+        complain(FarhandError("Interrupted. No file at the destination is half written."))
+        raise
+    finally:
+        if as_json:
+            print_json([copied.facts for copied in made])
+    if len(made) < len(origins):
+        raise typer.Exit(1)

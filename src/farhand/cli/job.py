@@ -1,12 +1,15 @@
 """`farhand job`."""
 
+import shutil
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from farhand.cli.aliases import Alias, complete_alias
 from farhand.cli.connecting import with_fleet
 from farhand.cli.output import AsJson, print_json, print_table
+from farhand.errors import FarhandError, InputError
 from farhand.text import visible
 
 if TYPE_CHECKING:
@@ -17,16 +20,26 @@ app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True)
 app.add_typer(commands, name="job", help="Run commands that outlive Farhand and the connection.")
 
-JobId = Annotated[str, typer.Argument(metavar="ID")]
-
-_POLL_SECONDS = 0.3
-_CELL_WIDTH = 48
+_NARROW_COLUMNS_WIDTH = 52
 
 
-@commands.command()
+def _complete_id(incomplete: str) -> list[str]:
+    from farhand.jobs import records
+
+    try:
+        return [record.id for record in records.on(None) if record.id.startswith(incomplete)]
+    except FarhandError:
+        return []
+
+
+JobId = Annotated[str, typer.Argument(metavar="ID", autocompletion=_complete_id)]
+
+
+@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def start(
-    alias: str,
-    command: Annotated[str, typer.Argument(help="A shell command, in quotes.")],
+    context: typer.Context,
+    alias: Alias,
+    command: Annotated[str, typer.Argument(metavar="COMMAND", help="A shell command, in quotes.")],
     cwd: Annotated[str | None, typer.Option(metavar="FOLDER", help="By default, the login's home.")] = None,
 ) -> None:
     """Start a command on a server, and print the job's id."""
@@ -34,16 +47,21 @@ def start(
     from farhand.gate.clearance import BY_A_PERSON, Action, Clearance
     from farhand.jobs import control
 
+    if context.args or command.startswith("-"):  # a guess at which words are ours could run something else
+        raise InputError("Put the whole command in quotes: farhand job start ALIAS 'COMMAND' [--cwd FOLDER]")
     clearance = Clearance(Caller(), Action(control.TOOL, [alias], command, cwd), BY_A_PERSON)
     print(with_fleet(lambda fleet: control.start(fleet, clearance)).id)
 
 
 @commands.command("list")
-def list_jobs(as_json: AsJson = False) -> None:
+def list_jobs(
+    alias: Annotated[str | None, typer.Argument(metavar="[ALIAS]", autocompletion=complete_alias)] = None,
+    as_json: AsJson = False,
+) -> None:
     """Show how each job stands, oldest first."""
     from farhand.jobs import control
 
-    jobs = with_fleet(control.list_jobs)
+    jobs = with_fleet(lambda fleet: control.list_jobs(fleet, alias))
     if as_json:
         print_json([job.model_dump(mode="json") for job in jobs])
         return
@@ -65,7 +83,13 @@ def list_jobs(as_json: AsJson = False) -> None:
 
 
 def _brief(text: str) -> str:
-    return text if len(text) <= _CELL_WIDTH else text[: _CELL_WIDTH - 3] + "..."
+    """Short enough for half of what the narrow columns leave of a terminal, or for two lines of it."""
+    width = (
+        max((shutil.get_terminal_size().columns - _NARROW_COLUMNS_WIDTH) // 2, 26)
+        if sys.stdout.isatty()
+        else 200
+    )
+    return text if len(text) <= width else text[: width - 3] + "..."
 
 
 @commands.command()
@@ -73,24 +97,28 @@ def log(
     job_id: JobId,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the job ends.")] = False,
     offset: Annotated[int, typer.Option(min=0, metavar="BYTES", help="Skip this much of the log.")] = 0,
+    tail: Annotated[
+        int | None, typer.Option("--tail", "-n", min=0, metavar="LINES", help="Skip all but the last lines.")
+    ] = None,
 ) -> None:
-    """Print what a job has printed."""
-    import asyncio
+    """Print what a job has printed, on either stream. Ctrl-C leaves the job running."""
+    from farhand.jobs import following
 
-    from farhand.jobs import control
+    if offset and tail is not None:
+        raise InputError("Give --offset or --tail, not both.")
+
+    def on_loss(_: FarhandError) -> None:
+        print("farhand: Lost touch with the job's server. Trying again until it answers.", file=sys.stderr)
 
     async def show(fleet: "Fleet") -> None:
-        part = await control.read_log(fleet, job_id, offset)
-        size = part.job.log_bytes or 0  # without --follow, a job that keeps printing must not hold us
-        _print_part(part)
-        while part.job.state != "unknown" and not part.is_last and (follow or part.next_offset < size):
-            if not (part.data and part.has_more):
-                await asyncio.sleep(_POLL_SECONDS)
-            size = min(size, part.job.log_bytes or 0)
-            part = await control.read_log(fleet, job_id, max(offset, part.next_offset))
+        start = offset if tail is None else await following.start_of_last_lines(fleet, job_id, tail)
+        parts = (
+            following.to_the_end(fleet, job_id, start, on_loss)
+            if follow
+            else following.so_far(fleet, job_id, start)
+        )
+        async for part in parts:
             _print_part(part)
-        if part.job.state == "unknown":
-            raise control.JobError(part.job.summary)
         if follow or part.job.note:
             print(visible(part.job.summary), file=sys.stderr)
 
@@ -98,8 +126,10 @@ def log(
 
 
 def _print_part(part: "Log") -> None:
+    from farhand.jobs.job import without_colours
+
     if sys.stdout.isatty():
-        sys.stdout.write(visible(part.text, keep="\n\r\t"))
+        sys.stdout.write(visible(without_colours(part.text), keep="\n\r\t"))
     else:
         sys.stdout.buffer.write(part.data)
     sys.stdout.flush()
@@ -115,7 +145,9 @@ def stop(job_id: JobId) -> None:
 
 
 @commands.command()
-def forget(job_id: Annotated[str | None, typer.Argument(metavar="[ID]")] = None) -> None:
+def forget(
+    job_id: Annotated[str | None, typer.Argument(metavar="[ID]", autocompletion=_complete_id)] = None,
+) -> None:
     """Delete every ended job and its log, or only that one."""
     from farhand.gate.caller import Caller
     from farhand.jobs import control

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import resources
 
 from farhand import limits
-from farhand.errors import FarhandError, InputError, LinkLostError, StartError
+from farhand.errors import ConnectError, FarhandError, InputError, LinkLostError, StartError
 from farhand.gate.caller import Caller
 from farhand.gate.clearance import BY_A_PERSON, Action, Clearance, settle
 from farhand.gate.policy import Verdict
@@ -17,7 +17,7 @@ from farhand.host.fleet import Fleet
 from farhand.host.protocol import Command, Host, from_home
 from farhand.jobs import records
 from farhand.jobs.job import LATEST_BYTES, Job, Log
-from farhand.jobs.records import Record, Records
+from farhand.jobs.records import Record
 from farhand.servers import config
 from farhand.text import well_formed
 
@@ -25,7 +25,7 @@ TOOL = "remote_job"
 """What the audit log calls everything done to a job, through any front door."""
 
 GRACE_SECONDS = 5
-LOG_BYTES = 4 * limits.MIB
+LOG_BYTES = limits.MIB
 """The most that one read returns."""
 
 
@@ -55,6 +55,14 @@ async def _call(host: Host, *words: object, cwd: str | None = None, stdin: bytes
         verb = str(words[0]).removeprefix("job_")
         raise JobError(f"`job {verb}` failed on {host.name}: {ran.stderr.text.strip()}.")
     return bytes(ran.stdout.data)
+
+
+async def _host_of(fleet: Fleet, record: Record) -> Host:
+    try:
+        return await fleet.host(record.server)
+    except ConnectError as error:
+        message = f"The state of job {record.id} is unknown: it may still be running. {error}"
+        raise ConnectError(message, error.kind, error.fix) from None
 
 
 def _garbled(alias: str) -> JobError:
@@ -106,7 +114,7 @@ async def _on_each_server(
     alias: str | None, work: Callable[[list[Record]], Awaitable[list[Job]]]
 ) -> list[Job]:
     """Oldest first. The jobs of a server on which `work` fails are unknown."""
-    known = [record for record in Records.load().jobs if alias in (None, record.server)]
+    known = records.on(alias)
     if alias is not None and not known:
         config.load().server(alias)
 
@@ -136,9 +144,7 @@ async def read_log(fleet: Fleet, job_id: str, offset: int | None = None, length:
     if offset is not None and offset < 0:
         raise InputError("The offset counts bytes from the start of the log, so it cannot be negative.")
     where = [] if offset is None else [min(offset, 2**62)]
-    answer = await _call(
-        await fleet.host(record.server), "job_log", record.id, min(length, LOG_BYTES), *where
-    )
+    answer = await _call(await _host_of(fleet, record), "job_log", record.id, min(length, LOG_BYTES), *where)
     try:
         line, used, data = answer.split(b"\n", 2)
         return Log.of_whole_characters(_jobs_from(line, [record])[0], int(used), data)
@@ -151,7 +157,7 @@ async def stop(fleet: Fleet, caller: Caller, job_id: str, verdict: Verdict = BY_
     record = records.find(job_id)
     action = Action(TOOL, [record.server], f"stop job {record.id}: {record.command}")
     with (await settle(caller, action, verdict)).running(record.server):
-        answer = await _call(await fleet.host(record.server), "job_stop", record.id, GRACE_SECONDS)
+        answer = await _call(await _host_of(fleet, record), "job_stop", record.id, GRACE_SECONDS)
         [job] = _jobs_from(answer, [record])
         if not job.has_ended:
             raise JobError(f"Not stopped. {job.summary}")
@@ -172,7 +178,7 @@ async def forget(
     """
     if job_id is not None:
         return [await _forget_one(fleet, caller, records.find(job_id), verdict)], []
-    aliases = sorted({record.server for record in Records.load().jobs if server in (None, record.server)})
+    aliases = sorted({record.server for record in records.on(server)})
     clearance = await settle(caller, Action(TOOL, aliases, "forget ended jobs"), verdict) if aliases else None
 
     async def clear(known: list[Record]) -> list[Job]:

@@ -1,6 +1,7 @@
 """A job as its server last described it."""
 
 import codecs
+import re
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -9,6 +10,15 @@ from farhand.jobs.records import Record
 State = Literal["running", "finished", "gone", "unknown"]
 
 LATEST_BYTES = 1024
+
+
+def without_colours(output: str) -> str:
+    """Nor the code that a progress bar clears its line with. Other codes are left for `visible`."""
+    return re.sub(r"\x1b\[[0-9;:]*[mK]", "", output)
+
+
+def last_line(output: str) -> str:
+    return next(reversed(without_colours(output).rstrip().splitlines()), "")
 
 
 class Job(Record):
@@ -56,7 +66,7 @@ class Job(Record):
 
     @property
     def last_line(self) -> str:
-        return next(reversed(self.latest_output.rstrip().splitlines()), "")
+        return last_line(self.latest_output)
 
     @property
     def summary(self) -> str:

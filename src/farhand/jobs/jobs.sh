@@ -14,9 +14,12 @@ echo started
 exec >/dev/null
 shell=sh
 command -v bash && shell=bash
-(exec "$shell" "$1/command" >>"$1/log" 2>&1)
+(exec "$shell" -c "$2" "$shell" "$1/command" >>"$1/log" 2>&1)
 echo $? >"$1/status.new" && mv "$1/status.new" "$1/status"
 '
+
+# Keeps the command out of `ps`, and its file's name out of the shell's error messages.
+reader='eval "shift; $(cat "$1")"'
 
 detach() {
     if command -v setsid >/dev/null; then
@@ -36,7 +39,7 @@ job_start() {
     if cat >"$job/command" && [ $(wc -c <"$job/command") -eq "$2" ] &&
         echo 1 >"$job/version" && date +%s >"$job/started" && printf '' >"$job/log"; then
         export FARHAND_JOB="$1"
-        [ "$(detach sh -c "$supervisor" farhand-job "$job" </dev/null 2>/dev/null)" = started ] && exit
+        [ "$(detach sh -c "$supervisor" farhand-job "$job" "$reader" </dev/null 2>/dev/null)" = started ] && exit
         echo "it could not be given a process group of its own" >&2
     fi
     rm -rf "$job"
@@ -83,7 +86,8 @@ observe() {
         state=finished
         read -r code <"$job/status"
     fi
-    size=$(($(wc -c <"$job/log") + 0))
+    set -- $(LS_BLOCK_SIZE=1 ls -lnd "$job/log") # BusyBox's wc would read all of it
+    size=${5:-0}
 } 2>/dev/null
 
 # Prints "ID STATE CODE SIZE HEX", where HEX is the end of the log.

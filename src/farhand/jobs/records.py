@@ -27,6 +27,11 @@ class Records(store.Stored):
     jobs: list[Record] = Field(default_factory=list)
 
 
+def on(alias: str | None) -> list[Record]:
+    """That server's jobs, or every server's, oldest first."""
+    return [record for record in Records.load().jobs if alias in (None, record.server)]
+
+
 def find(job_id: str) -> Record:
     for record in Records.load().jobs:
         if record.id == job_id.strip().lower():

@@ -46,12 +46,7 @@ async def remote_copy(context: Context, arguments: RemoteCopy) -> Result:
         copied = await copying.copy(plan, clearance, progress)
     finally:
         context.files.begin_step()
-    warnings = [visible(line) for line in copied.first_warnings]
-    facts = {"source": visible(str(plan.source)), "destination": visible(str(plan.target))}
-    return Result(
-        "\n".join([visible(copied.summary), *warnings]),
-        {**facts, "files": copied.files, "bytes": copied.size, "warnings": warnings},
-    )
+    return Result("\n".join(map(visible, [copied.summary, *copied.first_warnings])), copied.facts)
 
 
 TOOLS: tuple[Tool[Any], ...] = (

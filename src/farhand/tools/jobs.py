@@ -7,10 +7,10 @@ from pydantic import Field
 from farhand.errors import InputError
 from farhand.gate.caller import Caller
 from farhand.gate.clearance import clear_command, servers_named
-from farhand.gate.policy import Verdict
+from farhand.gate.policy import ALWAYS_ASK, Verdict, always_asks
 from farhand.gate.redaction import redact
-from farhand.jobs import control
-from farhand.jobs.job import Job, describe_forgetting
+from farhand.jobs import control, records
+from farhand.jobs.job import Job, describe_forgetting, last_line, without_colours
 from farhand.servers import config
 from farhand.text import visible
 from farhand.tools.commands import folder_on
@@ -46,10 +46,13 @@ def _facts(job: Job) -> dict[str, Any]:
     return job.model_dump(mode="json") | {"latest_output": redact(job.latest_output)}
 
 
-def _verdict(caller: Caller) -> Verdict:
+def _verdict(caller: Caller, job_id: str | None, alias: str | None = None) -> Verdict:
     """On stopping or forgetting, which touch nothing but what Farhand itself started."""
     if caller.mode == "read-only":
         return Verdict("ask", "read-only-mode", "the conversation is read-only")
+    loaded, touched = config.load(), [records.find(job_id)] if job_id else records.on(alias)
+    if any(always_asks(loaded.settings, loaded.servers.get(record.server)) for record in touched):
+        return ALWAYS_ASK
     return Verdict("auto", "job", "it touches only a job that Farhand started")
 
 
@@ -72,7 +75,7 @@ async def _list(context: Context, arguments: RemoteJob) -> Result:
     jobs = await control.list_jobs(context.fleet, arguments.server or None)
     lines = []
     for job in jobs:
-        last = next(reversed(redact(job.latest_output).rstrip().splitlines()), "")
+        last = last_line(redact(without_colours(job.latest_output)))
         lines += [
             job.summary,
             f"  started {job.started:%Y-%m-%d %H:%M} UTC: {visible(job.command[:_LINE_WIDTH])}",
@@ -95,20 +98,15 @@ async def _log(context: Context, arguments: RemoteJob) -> Result:
 
 
 async def _stop(context: Context, arguments: RemoteJob) -> Result:
-    job = await control.stop(
-        context.fleet, context.caller, arguments.required("id"), _verdict(context.caller)
-    )
+    job_id = arguments.required("id")
+    job = await control.stop(context.fleet, context.caller, job_id, _verdict(context.caller, job_id))
     return Result(job.summary, _facts(job))
 
 
 async def _forget(context: Context, arguments: RemoteJob) -> Result:
-    forgotten, kept = await control.forget(
-        context.fleet,
-        context.caller,
-        arguments.id or None,
-        arguments.server or None,
-        _verdict(context.caller),
-    )
+    which = arguments.id or None, arguments.server or None
+    verdict = _verdict(context.caller, *which)
+    forgotten, kept = await control.forget(context.fleet, context.caller, *which, verdict)
     ids = {"forgotten": [job.id for job in forgotten], "kept": [job.id for job in kept]}
     return Result(describe_forgetting(forgotten, kept), ids)
 

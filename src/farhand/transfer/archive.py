@@ -1,18 +1,30 @@
 """Members as a tar stream, which every server can read and write."""
 
 import io
+import re
 import tarfile
 from collections.abc import Iterator
+from typing import IO
 
 from farhand import limits
-from farhand.transfer.members import CHUNK, Member
+from farhand.transfer.members import CHUNK, Member, MemberKind
 
-_TYPES = {
+_TYPES: dict[MemberKind, bytes] = {
     "file": tarfile.REGTYPE,
     "folder": tarfile.DIRTYPE,
     "symlink": tarfile.SYMTYPE,
     "hardlink": tarfile.LNKTYPE,
 }
+_KINDS = {flag: kind for kind, flag in _TYPES.items()}
+_EMPTY_BLOCK = bytes(tarfile.BLOCKSIZE)
+_PLAIN_FILE = re.compile(
+    rb"""(?sx)
+    .{100} ([0-7]{7})\0 .{16}        # name, mode, owner and group
+    ([0-7]{11})\0 ([0-7]{11})\0      # size and time
+    ([0-7]{6})\0. 0                  # checksum, and the type of a regular file
+    .{188} \0                        # no prefix to the name
+    """
+)
 _LATEST_TIME = 2**33 - 1
 """The year 2242: all that the octal field of a header holds."""
 
@@ -39,6 +51,7 @@ class _Forward:
     def __init__(self, stream: io.BufferedIOBase) -> None:
         self._stream = stream
         self._position = 0
+        self._put_back = b""
 
     def tell(self) -> int:
         return self._position
@@ -49,10 +62,50 @@ class _Forward:
 
     def read(self, size: int) -> bytes:
         # A header may claim a name of any length, and tarfile would read it whole.
-        if not 0 <= size <= limits.MIB or len(data := self._stream.read(size)) < size:
+        if not len(self._put_back) <= size <= limits.MIB:
+            raise BrokenArchiveError
+        data, self._put_back = self._put_back + self._stream.read(size - len(self._put_back)), b""
+        if len(data) < size:
             raise BrokenArchiveError
         self._position += size
         return data
+
+    def put_back(self, header: bytes) -> None:
+        self._put_back = header
+        self._position -= len(header)
+
+
+def _content(file: _Forward | IO[bytes], size: int) -> Iterator[bytes]:
+    if size < 0:
+        raise BrokenArchiveError
+    for start in range(0, size, CHUNK):
+        yield file.read(min(CHUNK, size - start))
+
+
+def _plain_file(header: bytes, forward: _Forward) -> tuple[Member, int] | None:
+    """A shortcut for the commonest header. Like `_any_member`, it also says where the next one starts."""
+    if not (found := _PLAIN_FILE.match(header)):
+        return None
+    mode, size, mtime, checksum = (int(field, 8) for field in found.groups())
+    if checksum != sum(header) - sum(header[148:156]) + sum(b" " * 8):
+        return None
+    name = header[:100].partition(b"\0")[0].decode(errors="surrogateescape")
+    member = Member(name, "file", mode, mtime, size, content=_content(forward, size))
+    return member, forward.tell() + size + -size % tarfile.BLOCKSIZE
+
+
+def _any_member(header: bytes, forward: _Forward) -> tuple[Member, int]:
+    forward.put_back(header)
+    archive = tarfile.TarFile(fileobj=forward, encoding="utf-8", errors="surrogateescape")  # type: ignore[arg-type]
+    if not (info := archive.next()):
+        raise BrokenArchiveError
+    kind = "file" if info.isreg() else _KINDS.get(info.type, "special")
+    mtime = min(max(int(info.mtime), -_LATEST_TIME), _LATEST_TIME)
+    member = Member(info.name, kind, info.mode, mtime, link=info.linkname)
+    if kind == "file":
+        file = archive.extractfile(info) if info.issparse() else None
+        member = member._replace(size=info.size, content=_content(file or forward, info.size))
+    return member, archive.offset
 
 
 def decode(stream: io.BufferedIOBase, root: str) -> Iterator[Member]:
@@ -63,33 +116,16 @@ def decode(stream: io.BufferedIOBase, root: str) -> Iterator[Member]:
         name = name.removeprefix("./")
         return "" if name == root else name
 
-    def content(info: tarfile.TarInfo) -> Iterator[bytes]:
-        file = archive.extractfile(info) if info.issparse() else forward
-        assert file
-        for start in range(0, info.size, CHUNK):
-            yield file.read(min(CHUNK, info.size - start))
-
     try:
-        archive = tarfile.TarFile(fileobj=forward, encoding="utf-8")  # type: ignore[arg-type]
-        while info := archive.next():
-            archive.members.clear()  # type: ignore[attr-defined]  # or it keeps every header
-            name, mtime = relative(info.name), min(max(int(info.mtime), -_LATEST_TIME), _LATEST_TIME)
-            if info.size < 0:
-                raise BrokenArchiveError
-            if info.isreg():
-                yield Member(name, "file", info.mode, mtime, info.size, content=content(info))
-            elif info.isdir():
-                yield Member(name, "folder", info.mode, mtime)
-            elif info.issym():
-                yield Member(name, "symlink", info.mode, mtime, link=info.linkname)
-            elif info.islnk():
-                yield Member(name, "hardlink", info.mode, mtime, link=relative(info.linkname))
-            else:
-                yield Member(name, "special")
+        while (header := forward.read(tarfile.BLOCKSIZE)) != _EMPTY_BLOCK:
+            member, end = _plain_file(header, forward) or _any_member(header, forward)
+            link = relative(member.link) if member.kind == "hardlink" else member.link
+            yield member._replace(name=relative(member.name), link=link)
+            forward.seek(end)
     except (tarfile.TarError, ValueError, OverflowError, IndexError, RecursionError):
         raise BrokenArchiveError from None
     while rest := stream.read(CHUNK):
-        if rest.strip(b"\0"):  # tarfile takes a damaged header for the end
+        if rest.strip(b"\0"):
             raise BrokenArchiveError
-    if not archive.offset:
+    if forward.tell() == tarfile.BLOCKSIZE:  # nothing but the end
         raise BrokenArchiveError

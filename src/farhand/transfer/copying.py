@@ -3,14 +3,16 @@
 import asyncio
 import hashlib
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, field
 
 from farhand.errors import FarhandError
 from farhand.gate.clearance import Action, Clearance
+from farhand.text import visible
 from farhand.transfer import local, remote
 from farhand.transfer.archive import BrokenArchiveError
-from farhand.transfer.ends import End, Plan
+from farhand.transfer.ends import Plan
 from farhand.transfer.members import CopyError, Member, Source, Stage, confined
 
 TOOL = "remote_copy"
@@ -38,6 +40,12 @@ class Copied:
     def summary(self) -> str:
         files = f"{self.files:,} file{'s' * (self.files != 1)}"
         return f"Copied {self.plan.source} to {self.plan.target}: {files}, {self.size:,} bytes, verified."
+
+    @property
+    def facts(self) -> dict[str, object]:
+        ends = {"source": visible(str(self.plan.source)), "destination": visible(str(self.plan.target))}
+        counts = {"files": self.files, "bytes": self.size}
+        return {**ends, **counts, "sha256": self.sha256, "warnings": list(map(visible, self.first_warnings))}
 
     @property
     def first_warnings(self) -> list[str]:
@@ -100,19 +108,20 @@ class _Pump:
             raise CopyError("The copy was cancelled.")
 
 
-async def _total(source: End) -> int | None:
+async def _total(pump: _Pump) -> int | None:
+    source = pump.copied.plan.source
     if not source.is_folder:
         return source.size
     await asyncio.sleep(_MEASURE_AFTER_SECONDS)
     with suppress(OSError, FarhandError):
         if source.host:
             return await remote.size_of(source.host, source.path)
-        return await asyncio.to_thread(local.size_of, source.path)
+        return await asyncio.to_thread(local.size_of, source.path, lambda: not pump.is_cancelled)
     return None
 
 
-async def _report(copied: Copied, progress: Progress) -> None:
-    measuring = asyncio.create_task(_total(copied.plan.source))
+async def _report(pump: _Pump, progress: Progress) -> None:
+    copied, measuring = pump.copied, asyncio.create_task(_total(pump))
     reported = 0
     try:
         while True:
@@ -137,8 +146,10 @@ async def _carry_out(plan: Plan, progress: Progress | None) -> Copied:
         staging = receiver.staging()
         commands.append(receiver.command)
     pump = _Pump(plan)
-    pumping = asyncio.create_task(asyncio.to_thread(pump.run, source, staging))
-    reporting = [asyncio.create_task(_report(pump.copied, progress))] if progress else []
+    thread = ThreadPoolExecutor(1)  # a few long copies would occupy all of the loop's own threads
+    pumping = asyncio.get_running_loop().run_in_executor(thread, pump.run, source, staging)
+    thread.shutdown(wait=False)
+    reporting = [asyncio.create_task(_report(pump, progress))] if progress else []
     try:
         await asyncio.shield(pumping)
     finally:

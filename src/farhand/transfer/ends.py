@@ -6,6 +6,8 @@ import os
 import posixpath
 import re
 import stat
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath, PurePosixPath
 
@@ -146,7 +148,12 @@ async def plan(fleet: Fleet, source: Side, destination: Side) -> Plan:
         _find(fleet, source), _find(fleet, destination, source.name)
     )
     if origin.kind is None:
-        raise CopyError(f"There is no {origin}.")
+        is_pattern = origin.host and set("*?[") & set(source.path)
+        raise CopyError(
+            f"There is no {origin}.{' Wildcards are not expanded on a server.' if is_pattern else ''}"
+        )
+    if origin.path.startswith(("/proc/", "/sys/")):
+        raise CopyError(f"{origin} is made up by the kernel, and has no true size. Read it with `cat`.")
     if destination.must_be_folder and not (is_inside or origin.is_folder):
         raise CopyError(f"There is no folder {target}.")
     if target.kind not in (None, origin.kind):
@@ -155,3 +162,13 @@ async def plan(fleet: Fleet, source: Side, destination: Side) -> Plan:
     if origin.host is target.host and target.pure.is_relative_to(origin.pure):
         raise CopyError(f"Cannot copy {origin} onto or into itself.")
     return Plan(origin, target)
+
+
+async def check_takes_several(fleet: Fleet, sources: Sequence[Side], destination: Side) -> None:
+    """Refuse several sources if one of them would replace another."""
+    target, is_folder = await _find(fleet, destination)
+    if not is_folder:
+        raise CopyError(f"Several sources need an existing folder to go into, and {target} is not one.")
+    for name, count in Counter(source.name for source in sources if source.name).items():
+        if count > 1:
+            raise InputError(f"{count} of the sources are called {name!r}. Copy them to different places.")

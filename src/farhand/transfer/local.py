@@ -4,8 +4,9 @@ import os
 import stat
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 
 from farhand.transfer import keeper
 from farhand.transfer.ends import End
@@ -33,8 +34,9 @@ def _walk(root: str) -> Iterator[tuple[str, str, os.stat_result]]:
             waiting += [(prefix + each, folder + each) for each in sorted(os.listdir(path), reverse=True)]
 
 
-def size_of(folder: str) -> int:
-    return sum(status.st_size for _, _, status in _walk(folder) if stat.S_ISREG(status.st_mode))
+def size_of(folder: str, is_wanted: Callable[[], bool]) -> int:
+    found = takewhile(lambda _: is_wanted(), _walk(folder))
+    return sum(status.st_size for _, _, status in found if stat.S_ISREG(status.st_mode))
 
 
 class LocalSource:
@@ -75,6 +77,18 @@ class LocalSource:
         return self._warnings
 
 
+def _create(path: str, content: Iterable[bytes]) -> None:
+    """Without `open`, which would double the system calls that a small file costs."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600)
+    try:
+        for chunk in content:
+            written = 0
+            while written < len(chunk):
+                written += os.write(descriptor, chunk[written:])
+    finally:
+        os.close(descriptor)
+
+
 class LocalStage:
     def __init__(self, end: End, stage: str, process: subprocess.Popen[bytes]) -> None:
         self._end = end
@@ -101,8 +115,7 @@ class LocalStage:
                 os.utime(path, (member.mtime, member.mtime), follow_symlinks=False)
             return
         if member.kind == "file":
-            with open(path, "xb") as file:
-                file.writelines(member.content)
+            _create(path, member.content)
         elif member.name not in self._folders:
             os.mkdir(path)
             self._folders.add(member.name)

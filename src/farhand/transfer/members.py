@@ -8,6 +8,8 @@ from farhand.errors import FarhandError
 
 CHUNK = 256 * 1024
 
+MemberKind = Literal["file", "folder", "symlink", "hardlink", "special"]
+
 
 class CopyError(FarhandError):
     """A copy was not made. Unless the message says otherwise, the destination is as it was."""
@@ -18,7 +20,7 @@ class CopyError(FarhandError):
 class Member(NamedTuple):
     name: str
     """Below the file or folder that is copied, joined by `/`. That one comes first, and is called ""."""
-    kind: Literal["file", "folder", "symlink", "hardlink", "special"]
+    kind: MemberKind
     mode: int = 0
     mtime: int = 0
     size: int = 0

@@ -47,6 +47,8 @@ class Piped:
     def __init__(self, host: Host, script: str, *, has_input: bool) -> None:
         self.socket, self._far = socket.socketpair()
         self._far.setblocking(False)
+        for end in (self.socket, self._far):  # so that the thread and the loop wake each other less
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * CHUNK)
         self._stderr = Tail(_STDERR_BYTES)
         self._ended = threading.Event()
         command = Command(script, posix=True, bulk=True)

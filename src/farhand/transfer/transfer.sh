@@ -4,7 +4,7 @@
 # from the stream as it passes, so nothing is read twice and no file costs a process.
 
 # GNU tar would read backslashes in a name as escapes, and macOS would add ._ files.
-export LC_ALL=C TAR_OPTIONS=--no-unquote COPYFILE_DISABLE=1
+export LC_ALL=C LS_BLOCK_SIZE=1 TAR_OPTIONS=--no-unquote COPYFILE_DISABLE=1
 
 fail() {
     printf '%s\n' "$1" >&2

@@ -1,0 +1,132 @@
+"""What the model may copy."""
+
+from dataclasses import dataclass, field
+
+import pytest
+
+from farhand.errors import InputError, RefusedError
+from farhand.gate import audit
+from farhand.gate.caller import Caller
+from farhand.servers import registry
+from farhand.tools import catalogue
+from farhand.tools.tool import Context
+from farhand.transfer.members import CopyError
+from farhand.workspace import mirrors
+from farhand.workspace.files import Files
+from tests.transfer.trees import make, texts
+
+FULL = "danger-full-access"
+OUTSIDE = "it writes outside the workspace"
+SENDS = "it sends local files from outside the workspace"
+
+
+@dataclass(kw_only=True)
+class Person(Caller):
+    answer: str = "declined"
+    meanwhile: object = None
+    questions: list = field(default_factory=list)
+    reports: list = field(default_factory=list)
+
+    async def ask(self, question):
+        self.questions.append(question)
+        if self.meanwhile:
+            self.meanwhile()
+        return self.answer
+
+    async def progress(self, done, total, message):
+        self.reports.append((done, total))
+
+
+@pytest.fixture
+async def world(server, fleet, tmp_path):
+    """A local workspace and a remote one, each with a way out."""
+    server.register("other")
+    for root in (tmp_path, server.disk):
+        make(
+            root, {"app/file": "x", "app/.env": "x", "app/sub/file": "x", "out/file": "x", "out/id_rsa": "x"}
+        )
+        (root / "app/door").symlink_to("../out")
+        (root / "app/harmless").symlink_to("../out/id_rsa")
+    return {
+        "local": str(tmp_path / "app"),
+        "remote": (await mirrors.open_folder(fleet, "box", "/srv/app")).mirror,
+    }
+
+
+def copy(fleet, caller, source, destination):
+    context = Context(caller, fleet, Files(fleet))
+    return catalogue.find("remote_copy").call(context, {"source": source, "destination": destination})
+
+
+async def test_what_runs_and_what_asks(world, fleet, tmp_path):
+    for workspace, mode, source, destination, reasons in [
+        ("local", "workspace-write", "box:/srv/out/file", "got", []),
+        ("local", "workspace-write", "box:/srv/out/file", "../got", [OUTSIDE]),
+        ("local", "workspace-write", "box:/srv/out/file", "door", [OUTSIDE]),
+        ("local", "workspace-write", "box:/srv/out/id_rsa", "sub/file", ["credential-read"]),
+        ("local", "workspace-write", "box:/srv/app/harmless", "got", ["credential-read"]),
+        ("local", "workspace-write", "file", "box:/srv/got", [OUTSIDE]),
+        ("local", "workspace-write", "door/id_rsa", "box:/srv/got", ["credential-read", SENDS, OUTSIDE]),
+        ("local", FULL, "file", "box:/srv/got", []),
+        ("local", FULL, "box:/srv/out/file", "../got", []),
+        ("local", FULL, "door/file", "box:/srv/got", [SENDS]),
+        ("local", FULL, ".env", "box:/srv/got", ["credential-read"]),
+        ("local", FULL, "file", "box:/srv/out/id_rsa", ["high-risk"]),
+        ("local", FULL, "file", "box:/etc/farhand-test/absent", ["high-risk"]),
+        ("remote", "workspace-write", "file", "sub/got", []),
+        ("remote", "workspace-write", ".env", "env.old", []),
+        ("remote", "workspace-write", "other:/srv/out/file", "got", []),
+        ("remote", "workspace-write", "file", "other:/srv/app/got", [OUTSIDE]),
+        ("remote", "workspace-write", "sub/file", "door", [OUTSIDE]),
+        ("remote", "workspace-write", "box:/srv/out/id_rsa", "got", ["credential-read"]),
+        ("remote", "workspace-write", f"{tmp_path}/app/file", "got", [SENDS]),
+        ("remote", "workspace-write", "file", f"{tmp_path}/got", [OUTSIDE]),
+    ]:
+        case = workspace, mode, source, destination
+        person = Person(mode=mode, workspace=world[workspace], cwd=world[workspace])
+        if not reasons:
+            assert (await copy(fleet, person, source, destination)).data["files"] == 1, case
+            assert (person.questions, person.reports[-1]) == ([], (1, 1)), case
+            continue
+        with pytest.raises(RefusedError, match="declined"):
+            await copy(fleet, person, source, destination)
+        [question] = person.questions
+        record = audit.recent(1)[0]
+        assert all(reason in question + record.stage for reason in reasons), case
+        assert (record.tool, record.outcome) == ("remote_copy", "declined")
+
+
+async def test_what_nobody_can_approve(world, fleet, server, isolated, tmp_path):
+    (tmp_path / "app/state").symlink_to(isolated / "farhand")
+    before = (isolated / "farhand/config.toml").read_text()
+    for mode, source, destination, message in [
+        ("read-only", "box:/srv/out/file", "got", "read-only mode"),
+        (FULL, "box:/srv/out/file", f"{isolated}/farhand/config.toml", "own state"),
+        (FULL, "box:/srv/out/file", "state/config.toml", "own state"),
+        (FULL, "box:/srv/app/sub/.", str(isolated), "own state"),
+        (FULL, "sub", "box:.farhand", "own state"),
+    ]:
+        person = Person(mode=mode, workspace=world["local"], cwd=world["local"], answer="approved")
+        with pytest.raises(RefusedError, match=message):
+            await copy(fleet, person, source, destination)
+        assert (person.questions, audit.recent(1)[0].outcome) == ([], "refused")
+    assert (isolated / "farhand/config.toml").read_text() == before
+    with pytest.raises(InputError, match="ambiguous"):
+        await copy(fleet, Person(workspace=world["remote"], cwd=world["remote"]), "/srv/app/file", "got")
+
+
+async def test_an_approval_is_for_the_real_path_that_was_shown(world, fleet, server):
+    registry.update("box", always_ask=True)
+    person = Person(workspace=world["remote"], cwd=world["remote"], answer="approved")
+    await copy(fleet, person, "file", "sub/got")
+    assert person.questions[0].endswith("copy the file box:/srv/app/file to box:/srv/app/sub/got")
+    assert (audit.recent(1)[0].stage, audit.recent(1)[0].outcome) == ("person", "done")
+
+    def swap():
+        server.local("/srv/app/sub").rename(server.local("/srv/app/aside"))
+        server.local("/srv/app/sub").symlink_to("../out")
+
+    person.meanwhile = swap
+    with pytest.raises(CopyError, match="has become a link"):
+        await copy(fleet, person, "file", "sub/again")
+    assert set(texts(server.local("/srv/out"))) == {"file", "id_rsa"}
