@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import calls, copying, endurance, startup, steps
+from benchmarks import calls, copying, endurance, screenshot, startup, steps
 
 GROUPS = {
     "steps": steps.remote_steps,
@@ -13,6 +13,7 @@ GROUPS = {
     "many-servers": calls.many_servers,
     "endurance": endurance.endurance,
     "sizes": endurance.sizes,
+    "screenshot": screenshot.screenshot,
     "startup": startup.startup,
     "overhead": steps.plugin_overhead,
 }

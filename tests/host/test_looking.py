@@ -13,7 +13,8 @@ from tests.host.far import refused
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 NAMES = [
-    "-rf", "-", " it's \"quoted\" ", "back\\slash\\n%s", "new\nline\n", "~$(touch x)`touch x`;#!&|>", "*", "[a]?",
+    "-rf", "-", "*", "[a]?", " it's \"quoted\" ",
+    "back\\slash\\n%s", "new\nline\n", "~$(touch x)`touch x`;#!&|>",
     "..dots", os.fsdecode(b"\t\r\x01\x1b[2J\x7f\xe9\xff\x81\x88"), "é🙂" + "中" * 83,
 ]  # fmt: skip
 
