@@ -105,6 +105,25 @@ def test_a_workspace_never_follows_its_alias_to_another_machine_unnoticed(run, s
     assert server_of(file).port == server.port
 
 
+def test_nor_does_it_follow_an_edit_of_the_ssh_config(run, start_server, isolated, tmp_path):
+    first, second = start_server(), start_server()
+    second.put("/srv/home/notes.txt", "")
+    ssh_config = isolated / "ssh_config"
+    entry = f"{ssh_config.read_text()}Host lab\nHostName 127.0.0.1\nIdentityFile {first.key}\nPort "
+    ssh_config.write_text(f"{entry}{first.port}\n")
+    run("server", "add", "lab", "lab")
+    run("open", "lab:/srv/home")
+
+    ssh_config.write_text(f"{entry}{second.port}\n")
+    assert (
+        f":{second.port}. If that is intended" in run("cp", "lab:/srv/home/notes.txt", tmp_path, expect=1).err
+    )
+
+    run("open", "lab:/srv/home")
+    run("cp", "lab:/srv/home/notes.txt", tmp_path)
+    assert (tmp_path / "notes.txt").exists()
+
+
 @pytest.mark.linux
 def test_text_stays_text_on_a_terminal_and_no_color_is_honoured(run, monkeypatch):
     run("server", "add", "web", "web.example", "--description", "[red]:fire:\x1b]0;x\x07")

@@ -18,6 +18,7 @@ async def terminal(_: Call, cwd: str) -> Json:
     folder = remote(cwd)
     destination = mirrors.server_of(folder).destination
     ssh = await unattended(destination, config.load().settings, login_shell_in(folder.path), terminal=True)
+    mirrors.check_reached(folder, ssh.address)
     return {"argv": ssh.argv, "env": ssh.env}
 
 

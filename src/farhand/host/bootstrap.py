@@ -77,4 +77,4 @@ async def open_channel(
             raise failures.explain(destination, channel.stderr) from None
         raise
     home, python = (line[:-1].decode(errors="surrogateescape") for line in lines)
-    return channel, Login("python" if python else "shell", home, python or None)
+    return channel, Login("python" if python else "shell", home, python or None, channel.address)

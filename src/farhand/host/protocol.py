@@ -60,6 +60,8 @@ class Login(NamedTuple):
     home: str
     python: str | None
     """The path of Python 3.8 or newer, under the Python driver."""
+    address: str
+    """Where the user's ssh config led."""
 
 
 @dataclass(frozen=True)

@@ -45,11 +45,12 @@ async def _start(ssh: command.Invocation, destination: Destination) -> asyncio.s
 class Channel:
     """Owns the ssh process, its helpers (a ProxyCommand, a jump) and its pipes until `close`."""
 
-    def __init__(self, destination: Destination, process: asyncio.subprocess.Process) -> None:
+    def __init__(self, destination: Destination, address: str, process: asyncio.subprocess.Process) -> None:
         assert process.stdin
         assert process.stdout
         assert process.stderr
         self.destination = destination
+        self.address = address
         self.reader = process.stdout
         self.writer = process.stdin
         self.stderr = ""
@@ -75,7 +76,7 @@ class Channel:
             # ssh's own timeout covers neither authentication nor a login script that hangs.
             async with asyncio.timeout(settings.connect_timeout_ms / 1000):
                 ssh = await command.unattended(destination, settings, remote_command, shared=shared)
-                channel = cls(destination, await _start(ssh, destination))
+                channel = cls(destination, ssh.address, await _start(ssh, destination))
                 channel.writer.write(greeting)
                 await channel.reader.readuntil(marker)
                 channel._logged_in = True

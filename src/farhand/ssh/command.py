@@ -42,6 +42,7 @@ _WITH_PASSWORD = {
 class Invocation:
     argv: list[str]
     env: dict[str, str]
+    address: str
     with_password: bool = False
     through_master: bool = False
     """Whether it will try a connection that is already open."""
@@ -144,7 +145,7 @@ async def unattended(
         env = {"SSH_ASKPASS_REQUIRE": "never"}  # BatchMode does not reach a jump host's ssh; this does
     options |= {"RequestTTY": "force"} if terminal else {}
     argv = _argv(destination, settings, resolved, options, command)
-    return Invocation(argv, {**os.environ, **env}, with_password, through_master)
+    return Invocation(argv, {**os.environ, **env}, openssh.address(resolved), with_password, through_master)
 
 
 async def signing_in(destination: Destination, settings: Settings, resolved: Resolved) -> list[str]:

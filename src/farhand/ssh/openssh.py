@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from farhand.errors import ConnectError
 from farhand.settings import Settings
 from farhand.ssh import failures
-from farhand.ssh.destination import Destination
+from farhand.ssh.destination import Destination, format_address
 
 Resolved = Mapping[str, str]
 """ssh's options by lower-case name. A repeated one keeps its first value."""
@@ -68,6 +68,11 @@ def resolve(destination: Destination, settings: Settings) -> Resolved:
 
 def is_proxied(resolved: Resolved) -> bool:
     return "proxyjump" in resolved or "proxycommand" in resolved
+
+
+def address(resolved: Resolved) -> str:
+    """The account and the machine that ssh will try."""
+    return format_address(resolved["user"], resolved["hostname"], int(resolved["port"]))
 
 
 def route(resolved: Resolved) -> str:

@@ -122,7 +122,7 @@ async def _find(fleet: Fleet, side: Side, name: str = "") -> tuple[End, bool]:
         host, paths = None, [side.path, os.path.join(side.path, name)]
         looks = [_look_here(path) for path in paths]
     else:
-        host = await fleet.host(mirrors.server_of(Place(side.alias, side.path)))
+        host = await mirrors.host_of(fleet, Place(side.alias, side.path))
         place = Place(side.alias, "/").at(from_home(host, side.path))
         paths = [place.path, place.at(name).path]
         looks = await host.look(paths)

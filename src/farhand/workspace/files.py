@@ -45,7 +45,7 @@ class Files:
 
     async def snapshot(self, place: Place) -> Snapshot:
         """The connection that serves a place, with what was last seen through it."""
-        host = await self._fleet.host(mirrors.server_of(place))
+        host = await mirrors.host_of(self._fleet, place)
         known = self._snapshots.get(place.alias)
         if known is None or known.host is not host:
             self._snapshots[place.alias] = Snapshot(host)

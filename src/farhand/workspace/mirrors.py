@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from farhand import store
 from farhand.errors import ConfigError, FileError
 from farhand.host.fleet import Fleet
-from farhand.host.protocol import from_home
+from farhand.host.protocol import Host, from_home
 from farhand.servers import config
 from farhand.servers.server import Server
 from farhand.workspace.place import Place, is_within
@@ -30,7 +30,9 @@ class Folder(BaseModel):
     spelled: str
     """The path that was asked for, which may pass through links."""
     address: str
-    """The machine that the alias named at the time."""
+    """What the alias was registered as at the time."""
+    reached: str
+    """Where the user's ssh config led that."""
 
     @property
     def place(self) -> Place:
@@ -69,29 +71,48 @@ async def open_folder(fleet: Fleet, alias: str, path: str) -> Place:
         raise FileError(f"There is no folder {asked.path} on {alias}.", "FS_NOT_FOUND")
     if look.stat.kind != "directory":
         raise FileError(f"{asked.path} on {alias} is not a folder.", "FS_NOT_DIRECTORY")
-    folder = Folder(alias=alias, path=look.real, spelled=asked.path, address=server.destination.address)
+    address, reached = server.destination.address, host.login.address
+    folder = Folder(alias=alias, path=look.real, spelled=asked.path, address=address, reached=reached)
     with Workspaces.editing() as state:
         state.folders = [*(other for other in state.folders if other.place != folder.place), folder]
     make_mirror(folder.place)
     return folder.place
 
 
-def server_of(place: Place) -> Server:
-    """The server that a place is on, unless its workspace was opened on another machine of that name."""
-    server = config.load().server(place.alias)
+def _workspace_around(place: Place) -> Folder | None:
     around = [
         folder
         for folder in Workspaces.load().folders
         if folder.alias == place.alias and is_within(place.path, folder.path)
     ]
-    folder = max(around, key=lambda folder: len(folder.path), default=None)
-    if folder and folder.address != server.destination.address:
-        raise ConfigError(
-            f"{folder.place.url} was opened on {folder.address}, but {place.alias} is now "
-            f"{server.destination.address}. If that is intended, open it again: "
-            f"`farhand open {place.alias}:{folder.path}`."
-        )
+    return max(around, key=lambda folder: len(folder.path), default=None)
+
+
+def _moved(folder: Folder, then: str, now: str) -> ConfigError:
+    return ConfigError(
+        f"{folder.place.url} was opened on {then}, but {folder.alias} is now {now}. "
+        f"If that is intended, open it again: `farhand open {folder.alias}:{folder.path}`."
+    )
+
+
+def server_of(place: Place) -> Server:
+    """The server that a place is on, unless its workspace was opened on another machine of that name."""
+    server = config.load().server(place.alias)
+    if (folder := _workspace_around(place)) and folder.address != server.destination.address:
+        raise _moved(folder, folder.address, server.destination.address)
     return server
+
+
+def check_reached(place: Place, address: str) -> None:
+    """An edit of the ssh config, too, can lead an alias to another machine."""
+    if (folder := _workspace_around(place)) and folder.reached != address:
+        raise _moved(folder, folder.reached, address)
+
+
+async def host_of(fleet: Fleet, place: Place) -> Host:
+    host = await fleet.host(server_of(place))
+    check_reached(place, host.login.address)
+    return host
 
 
 def spellings(workspace: Place) -> set[str]:
