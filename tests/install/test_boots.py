@@ -29,7 +29,8 @@ def started(*arguments, until, **options):
         try:
             printed = ""
             while until not in printed:
-                assert (line := process.stdout.readline()), printed
+                line = process.stdout.readline()
+                assert line, printed
                 printed += line
             yield process, printed
         finally:

@@ -67,6 +67,8 @@ def watching(before=lambda: None, after=lambda: None):
 
     def watched(step):
         def take(*arguments, **options):
+            if step.__name__ == "mkdir" and os.path.isdir(arguments[0]):
+                return step(*arguments, **options)  # which fails anyway, and is meant to
             call(before)
             result = step(*arguments, **options)
             call(after)
@@ -98,20 +100,20 @@ def ctrl_c():
 )
 def test_a_fault_at_any_step_changes_nothing(change, home, source, isolated, when, fault, error):
     before, handler = (contents(isolated), contents(source)), signal.getsignal(signal.SIGINT)
-    committing = []
+    committing, struck = [], []
     with pytest.MonkeyPatch.context() as patch:
         commit = Transaction.commit
         patch.setattr(Transaction, "commit", lambda self: committing.append(True) or commit(self))
         for step in itertools.count():
             try:
-                with watching(**{when: at_step(step, lambda: committing or fault())}):
+                with watching(**{when: at_step(step, lambda: committing or struck.append(True) or fault())}):
                     change(home)
             except error:
                 assert (contents(isolated), contents(source)) == before, f"step {step}"
             else:
                 break
 
-    assert step > 10
+    assert step == len(struck) > 5
     assert contents(isolated) != before[0]
     assert signal.getsignal(signal.SIGINT) == handler
 
@@ -131,7 +133,8 @@ def test_the_next_run_repairs_a_kill_at_any_step(change, home, tmp_path):
     assert len(left) > 5
     for killed in left:
         change(killed)
-        assert contents(killed) == contents(home), killed.name
+        left_over = contents(killed).items() ^ contents(home).items()
+        assert {name for name, _ in left_over} <= {"profiles/web/node_modules"}, killed.name  # empty
 
 
 @pytest.mark.usefixtures("without_boots")

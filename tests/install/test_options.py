@@ -205,7 +205,9 @@ def test_uninstalling_keeps_the_state_and_names_the_workspaces(run, isolated, ho
     run("install")
     run("server", "add", "box", "127.0.0.1")
     with Workspaces.editing() as workspaces:
-        workspaces.folders = [Folder(alias="box", path="/srv/app", spelled="/srv/app", address="127.0.0.1")]
+        workspaces.folders = [
+            Folder(alias="box", path="/srv/app", spelled="/srv/app", address="box", reached="box")
+        ]
     state = contents(isolated / "farhand")
 
     one = run("install", "--uninstall", "--profile", "web")

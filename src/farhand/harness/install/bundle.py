@@ -44,7 +44,5 @@ def files() -> dict[str, bytes]:
 
 
 def differ_only_in_the_browser(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> bool:
-    """The harness serves the page's files from disk, but only those that it found at boot."""
-    return old.keys() == new.keys() and all(
-        path.startswith("client") for path in new if old[path] != new[path]
-    )
+    """Our route serves `client/` from disk. All else, `client.js` too, is read when the harness boots."""
+    return all(path.startswith("client/") for path, _ in old.items() ^ new.items())
