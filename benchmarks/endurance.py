@@ -41,7 +41,7 @@ def _megabytes(processes):
 
 @contextmanager
 def _peaks(server):
-    """Yields the most memory seen on each side: we and our ssh, and all that runs in the server's sessions."""
+    """Yields the most memory seen on each side: we and our ssh, and all of the server's sessions."""
     peaks, finished, us = {"near": 0, "far": 0}, threading.Event(), psutil.Process()
 
     def sample():

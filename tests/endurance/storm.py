@@ -78,7 +78,7 @@ class Storm:
         self.link.close()
 
     def blow(self, changes, faults):
-        """Make `changes` writes and edits, and a command after every fourth. `faults` of them meet a fault."""
+        """Make `changes` writes and edits, with a command after every fourth. `faults` meet a fault."""
         verbs = []
         for number in range(changes):
             verbs += [self.chance.choice(("write", "edit")), *["run"] * (number % 4 == 3)]

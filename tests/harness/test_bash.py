@@ -4,6 +4,7 @@ import json
 import re
 
 from farhand.gate import audit
+from farhand.workspace.place import Place
 from tests.support import processes
 from tests.support.model import bash, use
 
@@ -13,7 +14,7 @@ def sleepers(server):
 
 
 def job_in(result):
-    return re.search(r"bash-\d+", result.text)[0]
+    return re.search(r"bash-\w+", result.text)[0]
 
 
 def test_background_jobs_and_timeouts_behave_as_they_do_locally(harness, server, mirror, monkeypatch):
@@ -104,11 +105,13 @@ def test_moving_to_another_server_does_not_make_it_home(harness, start_server, m
     other.put("/srv/app/readme", "public\n")
     other.put("/srv/home/.ssh/id_ed25519", "private\n")
     other.local("/srv/app/innocent").symlink_to("/srv/home/.ssh/id_ed25519")
+    there = Place("other", "/srv/app").mirror
     harness.model.delegated = {"A task": [bash("touch by-subagent"), "Done."]}
 
-    _, by_subagent, _, proved, *refused = harness.run(
+    by_url, _, by_subagent, _, proved, *refused = harness.run(
         mirror,
         use("subagent", description="Go", prompt="A task", cwd="ssh://other/srv/app"),
+        use("subagent", description="Go", prompt="A task", cwd=there),
         harness.model.once_delegated(use("working_directory", cd="ssh://other/srv/app")),
         bash("cat readme"),
         bash("touch direct"),
@@ -118,6 +121,7 @@ def test_moving_to_another_server_does_not_make_it_home(harness, start_server, m
         answers=["rejected"] * 3,
     )
 
+    assert there in by_url.text
     assert "nobody could be asked" in by_subagent.text
     assert "public" in proved.text
     assert all(result.is_error for result in refused)

@@ -22,12 +22,12 @@ def stages():
 def test_the_gate_in_order(harness, server, project, configure):
     server.register("trusty", trusted=True).register("strict", trusted=True, always_ask=True)
     configure(read_only_allowlist=["touch listed"])
-    server.put("/srv/home/token", f"{TOKEN}\n")
+    server.put("/srv/home/notes", f"{TOKEN}\n")
 
     unknown, proved, listed, trusted, risky, strict, approved, declined, unanswered = harness.run(
         project,
         run("ls", "nowhere"),
-        run("cat token; exit 4"),
+        run("cat notes; exit 4"),
         run("touch listed"),
         run("touch trusted", "trusty"),
         run("rm -rf /srv/home", "trusty"),
@@ -44,7 +44,7 @@ def test_the_gate_in_order(harness, server, project, configure):
     assert all("declined" in result.text for result in (risky, strict, declined))
     assert "nobody could be asked" in unanswered.text
     assert "declined" not in unanswered.text
-    assert sorted(path.name for path in server.home.iterdir()) == ["approved", "listed", "token", "trusted"]
+    assert sorted(path.name for path in server.home.iterdir()) == ["approved", "listed", "notes", "trusted"]
     assert "recursive-delete" in harness.questions[0]
     for shown in ("box", "/srv/home", "cat > approved\\n# \\x1b[2J", "line\\n"):
         assert shown in harness.questions[2]

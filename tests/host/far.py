@@ -44,7 +44,7 @@ async def until(condition, seconds=60):
 
 @contextmanager
 def refused(name):
-    with pytest.raises(OSError, match=".") as caught:
+    with pytest.raises(OSError, match=r".") as caught:
         yield
     assert errno.errorcode[caught.value.errno] == name
 

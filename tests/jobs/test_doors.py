@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import subprocess
-from contextlib import closing
 
 import pytest
 
@@ -22,7 +21,6 @@ from tests.support.cli import FARHAND, farhand
 from tests.support.mcp import MODES, Person, call, mcp_client, refusal
 from tests.support.model import use
 from tests.support.processes import wait_until
-from tests.support.relay import Relay
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -55,32 +53,31 @@ def test_a_job_outlives_a_killed_farhand_and_a_later_one_follows_it(start_server
     assert trail == [("direct", "started"), ("direct", "done")]
 
 
-def test_a_person_at_a_terminal(start_server):
-    server = start_server()
-    relay = Relay(server.port)
-    server.register(port=relay.port)
+def test_a_person_at_a_terminal(server):
     assert "in quotes" in farhand("job", "start", "box", "ls", "-l", expect=1).stderr
     command = r"printf 'old\n\033[1mbold\033[2J\n'; until [ -e go ]; do sleep 0.05; done; nosuch; sleep 300"
     job_id = farhand("job", "start", "box", command).stdout.strip()
     wait_until(lambda: b"bold" in (server.home / ".farhand/jobs" / job_id / "log").read_bytes())
 
-    with closing(relay), at_a_terminal("job", "log", job_id, "-f", "-n", "1") as (following, shown_until):
+    with at_a_terminal("job", "log", job_id, "-f", "-n", "1") as (following, shown_until):
         assert shown_until(b"\n") == b"bold\\x1b[2J\r\n"
-        relay.cut()
+        server.stop()
         assert b"Trying again" in shown_until(b"\n")
+        server.start()
         server.put("/srv/home/go", "")
         assert shown_until(b"\n") == b"bash: line 1: nosuch: command not found\r\n"
         following.send_signal(signal.SIGINT)
         assert following.wait() == 130
-        assert "running" in farhand("job", "list", "box").stdout
+    assert "running" in farhand("job", "list", "box").stdout
+    server.stop()
     [listed] = json.loads(farhand("job", "list", "--json").stdout)
     assert (listed["state"], listed["exit_code"]) == ("unknown", None)
     assert "may still be running" in farhand("job", "stop", job_id, expect=1).stderr
-    registry.update("box", port=server.port)
+    server.start()
     assert farhand("job", "stop", job_id).stdout == f"Job {job_id} on box: finished, exit code 143.\n"
 
 
-@pytest.mark.parametrize(("kind", "mode"), zip(["python", "shell"], MODES, strict=True))
+@pytest.mark.parametrize(("kind", "mode"), list(zip(["python", "shell"], MODES, strict=True)))
 async def test_a_job_outlives_a_killed_mcp_server(start_server, tmp_path, kind, mode):
     server = start_server(kind).register()
     server.put("/srv/app/README", "")

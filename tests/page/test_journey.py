@@ -9,7 +9,7 @@ from tests.support.browser import open_page
 from tests.support.model import use
 
 APPROVED = "mkdir out &&\n  echo '<b>built</b>' > out/log"
-JOB = "echo '<i>started</i>'; sleep 600"
+JOB = "echo '<i>started</i>' | tee out/job; sleep 600"
 
 
 def test_from_no_server_to_a_stopped_job(page, web, browser, start_server):

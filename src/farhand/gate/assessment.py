@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from farhand.gate.allowlist import is_allowlisted
 from farhand.gate.findings import CATEGORIES, Findings
-from farhand.gate.paths import HOME, from_home, resolve
+from farhand.gate.paths import from_home, resolve
 from farhand.gate.proof.dispatch import run
 from farhand.gate.proof.scope import Scope, State
 from farhand.gate.proof.walk import run_script
 from farhand.gate.shell.model import TooComplexError
-from farhand.gate.wildcards import literal
+from farhand.gate.wildcards import HOME, literal
 from farhand.limits import PROVED_COMMAND_CHARACTERS
 
 UNCHECKED = "unchecked"

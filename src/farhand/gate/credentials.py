@@ -3,8 +3,19 @@
 import re
 from fnmatch import translate
 
-from farhand.gate.paths import HOME, from_home, resolve
-from farhand.gate.wildcards import DEEP, NAME, ONE, STAR, UNKNOWN, from_glob, is_known, literal, may_match
+from farhand.gate.paths import from_home, resolve
+from farhand.gate.wildcards import (
+    DEEP,
+    HOME,
+    NAME,
+    ONE,
+    STAR,
+    UNKNOWN,
+    from_glob,
+    is_known,
+    literal,
+    may_match,
+)
 
 # Each place is a file, or a folder with `/*` for all that is below it.
 _IN_A_HOME = """

@@ -2,10 +2,7 @@
 
 import posixpath
 
-from farhand.gate.wildcards import DEEP, MANY, UNKNOWN, is_known, may_match
-
-HOME = "/home/~"
-"""The login's home, whose real place the gate does not know."""
+from farhand.gate.wildcards import DEEP, HOME, MANY, UNKNOWN, is_known, may_match
 
 
 def from_home(path: str) -> str:

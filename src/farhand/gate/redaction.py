@@ -22,13 +22,15 @@ _NAME = (
 _ANYWHERE = (
     _TOKENS,
     r"://[\w.%+-]*+:(?P<secret>[\w.%+=~!^,:-]++)@",
-    r"(?i:authorization[\"']?:[ ]?[\"']?(?:bearer|basic|token)|\bbearer(?=[ ][\w.-]{20}))[ ](?P<secret>[\w.+/=-]++)",
+    r"(?i:authorization[\"']?:[ ]?[\"']?(?:bearer|basic|token)|\bbearer(?=[ ][\w.-]{20}))"
+    r"[ ](?P<secret>[\w.+/=-]++)",
     r"hooks\.slack\.com/services/(?P<secret>[\w/]++)",
 )
 _IN_A_COMMAND_LINE = (
     r"--[a-z-]{0,20}?(?:password|token|secret|api-key)[ ][\"']?(?P<secret>VALUE)",
     r"\b(?:mysql|mariadb)[^\n;|&]{0,200}?[ ]-p[\"']?(?P<secret>VALUE)",
-    r"\b(?:sshpass[ ]-p|redis-cli[^\n;|&]{0,200}?[ ]-a|docker[ ]login[^\n;|&]{0,200}?[ ]-p)[ ]?[\"']?(?P<secret>VALUE)",
+    r"\b(?:sshpass[ ]-p|redis-cli[^\n;|&]{0,200}?[ ]-a|docker[ ]login[^\n;|&]{0,200}?[ ]-p)"
+    r"[ ]?[\"']?(?P<secret>VALUE)",
     r"\bcurl[^\n;|&]{0,200}?[ ](?:-u|--user)[ ]?[\"']?[\w.@-]{1,80}+:(?P<secret>VALUE)",
 )
 _IN_COMMANDS = (
@@ -37,7 +39,8 @@ _IN_COMMANDS = (
     r"(?i:password|identified[ ]by)[ ]'(?P<secret>VALUE)'",
 )
 _IN_OUTPUT = (
-    rf"{_NAME}[\"']?[ \t]{{0,20}}(?:=>?|:)[ \t]{{0,20}}([\"'])(?![$<{{])(?P<secret>(?:(?!\1)[^\n]){{1,500}}+)\1",
+    rf"{_NAME}[\"']?[ \t]{{0,20}}(?:=>?|:)[ \t]{{0,20}}([\"'])(?![$<{{])"
+    rf"(?P<secret>(?:(?!\1)[^\n]){{1,500}}+)\1",
     rf"(?:{_NAME}|\"auth)[\"']?[ \t]{{0,20}}[=:][ \t]{{0,20}}[\"']?"
     r"(?!(?i:true|false|null|none|yes|no|str|string|\d)\b|[\w.]{1,80}[(\[])(?P<secret>VALUE)",
     r"://[\w.%+-]*+:(?P<secret>[^\s/@\[]{1,200}+)@",

@@ -19,6 +19,8 @@ NAME = "\uf8e4"
 NUMBER = "\uf8e5"
 MANY = "\uf8e6"
 """No text: the word that carries it may become several words, or none."""
+HOME = "/home/~"
+"""The login's home, whose real place the gate does not know."""
 
 _SHOWN = {UNKNOWN: "…", STAR: "*", ONE: "?", DEEP: "**", NAME: "…", NUMBER: "…", MANY: ""}
 _WILD = re.compile(f"[{UNKNOWN}-{MANY}]")
@@ -50,7 +52,7 @@ def example_of(word: str, *, names: bool = True) -> str | None:
 
 def shown(text: str) -> str:
     """Quoted for a reason that a person reads."""
-    text = _WILD.sub(lambda match: _SHOWN[match[0]], text)
+    text = _WILD.sub(lambda match: _SHOWN[match[0]], text).replace(HOME, "~")
     # Half a secret would not be recognised by redaction, so a long word is left out whole.
     return f"`{text}`" if len(text) <= 200 else "a long word"
 

@@ -12,7 +12,7 @@ from farhand.harness.conversation import Conversation
 from farhand.harness.filesystem import remote
 from farhand.harness.wire import Call, Method
 from farhand.workspace import access, mirrors
-from farhand.workspace.place import Place, locate, unmirror
+from farhand.workspace.place import SCHEME, Place, locate, unmirror
 
 _ON_A_FILE = ("read", "read_image", "write", "edit")
 _PATH_ARGUMENT = {
@@ -54,6 +54,8 @@ async def admit(
         )
     if tool == "bash":
         return await _admit_bash(caller, place, arguments)
+    if tool == "subagent" and path.lower().startswith(SCHEME):  # the harness would take it for a name
+        raise InputError(f"A subagent's cwd cannot be an {SCHEME} path. Write it as {place.mirror}.")
     if tool in ("working_directory", "subagent"):
         return {}
     include = arguments.get("include")

@@ -14,9 +14,12 @@ _HARMLESS_SINK = re.compile(r"/dev/(null|stdout|stderr|fd/[12]|tty)")
 _NOT_A_SYSTEM_FILE = re.compile(r"/dev/(shm|fd|tcp|udp|pts)/.*|/dev/zero|/proc/self/fd/.*|/usr/home/.*")
 _DISK = re.compile(r"/dev/([shv]d|xvd|nvme|mmcblk|md|dm-|loop|nbd|mapper/|r?disk|a?da[0-9]|vg|zvol/|root).*")
 _THROUGH_A_PROCESS = re.compile(r"/proc/.+/(cwd|root|fd)/|/dev/fd/(?!63/).+/")
-_SYSTEM_FOLDERS = "etc boot usr bin sbin lib lib32 lib64 sys proc dev var/lib var/spool run/systemd System Library private/etc"
-_MOST_FOLDERS = 32
+_SYSTEM_FOLDERS = """
+    etc boot usr bin sbin lib lib32 lib64 sys proc dev var/lib var/spool run/systemd
+    System Library private/etc
+"""
 _SYSTEM = [folder.split("/") for folder in _SYSTEM_FOLDERS.split()]
+_MOST_FOLDERS = 32
 
 
 @dataclass(frozen=True)
@@ -93,9 +96,9 @@ class Scope:
 
     def read(self, path: str, *, hidden: bool = True) -> None:
         """The command shows or copies what is in `path`."""
-        for each in (
-            sorted(self.resolve(path, self.visited | self.state.folders)) if path not in ("", "-") else ()
-        ):
+        if path in ("", "-"):
+            return
+        for each in sorted(self.resolve(path, self.visited | self.state.folders)):
             if is_credential(each, hidden=hidden) and (not self._owns(each) or is_login_credential(each)):
                 what = (
                     f"the files below {shown(path.partition(DEEP)[0] or '.')}"

@@ -2,11 +2,10 @@
 
 import re
 
-from farhand.gate.paths import HOME
 from farhand.gate.proof.scope import Scope
 from farhand.gate.redaction import names_a_secret
 from farhand.gate.shell.expansion import ANYTHING, Values
-from farhand.gate.wildcards import MANY, NAME, NUMBER, STAR, UNKNOWN, is_known, shown
+from farhand.gate.wildcards import HOME, MANY, NAME, NUMBER, STAR, UNKNOWN, is_known, shown
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _SAFE_TO_EXPORT = re.compile(

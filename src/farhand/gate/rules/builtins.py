@@ -2,13 +2,12 @@
 
 from itertools import pairwise
 
-from farhand.gate.paths import HOME
 from farhand.gate.programs.risks import VENV
 from farhand.gate.proof import variables
 from farhand.gate.proof.scope import Scope
 from farhand.gate.rules.common import arguments
 from farhand.gate.shell.expansion import ANYTHING, Values
-from farhand.gate.wildcards import MANY, UNKNOWN, shown
+from farhand.gate.wildcards import HOME, MANY, UNKNOWN, shown
 
 _COMPARES_NUMBERS = {"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}
 

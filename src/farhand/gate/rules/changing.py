@@ -3,11 +3,10 @@
 import posixpath
 import re
 
-from farhand.gate.paths import HOME
 from farhand.gate.programs.arguments import Arguments, read_flags
 from farhand.gate.programs.catalogue import flags_of
 from farhand.gate.proof.scope import Scope
-from farhand.gate.wildcards import DEEP, STAR, UNKNOWN, shown
+from farhand.gate.wildcards import DEEP, HOME, STAR, UNKNOWN, shown
 
 _ON_ANOTHER_HOST = re.compile(r"[^/]*:")
 
