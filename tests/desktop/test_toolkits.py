@@ -64,7 +64,9 @@ async def test_what_the_person_types_in_chromium_during_an_action_is_not_lost(di
 
 async def test_qt_gives_the_focus_back_and_keeps_the_pair_until_it_is_released(display):
     target = display.open("Target", 500, 250, toolkit="qt")
+    settles(lambda: [event["has"] for event in target.events("focus")][-1:], [True])
     display.open("Own", 20, 20)
+    settles(lambda: target.events("focus")[-1]["has"], False)  # until then, Qt has no reason to ask for it
     display.point_at(100, 120)
 
     result = await computer("click", x=611, y=403)

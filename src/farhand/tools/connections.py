@@ -25,7 +25,7 @@ async def _save(context: Context, arguments: SshConnections) -> Result:
     if not (arguments.label and arguments.host):
         raise InputError("save needs a label and a host.")
     user, host = split_login(arguments.host)
-    route = {
+    route: dict[str, Any] = {
         "host": host,
         "port": arguments.port,
         "user": arguments.user or user,

@@ -1,6 +1,7 @@
 """A server as an end of a copy. Commands run on the event loop; a thread reads or writes their streams."""
 
 import asyncio
+import io
 import shlex
 import socket
 import threading
@@ -104,7 +105,7 @@ class RemoteSource:
         self.command = Piped(host, _script("send", folder, f"./{self._name}"), has_input=False)
 
     def members(self) -> Iterator[Member]:
-        with self.command.socket.makefile("rb", CHUNK) as stream:
+        with io.BufferedReader(self.command.socket.makefile("rb", 0), CHUNK) as stream:
             yield from archive.decode(stream, self._name or ".")
 
     def explain(self) -> CopyError:

@@ -71,7 +71,7 @@ class _Arranger:
             return []
         if kind in _REDIRECTS:  # usually a part of the command before it
             own = [self._claim(node)] if node.start_byte in self.unclaimed else []
-            return [*own, *self._children(node)] if kind == "heredoc_redirect" else own
+            return [*own, *(self._children(node) if kind == "heredoc_redirect" else ())]
         if kind == "list":
             return [self._list(node)]
         head = [self._claim(node)] if kind in ("for_statement", "case_statement") else []

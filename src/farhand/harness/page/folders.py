@@ -85,8 +85,9 @@ async def open_folder(call: Call, alias: str, path: str) -> str:
 
 async def place_of(call: Call, path: str) -> dict[str, Any] | None:
     """Where one of the harness's paths really is. None if it is local."""
-    place = locate(path)
-    return place and {
+    if not (place := locate(path)):
+        return None
+    return {
         "alias": visible(place.alias),
         "path": visible(place.path),
         "lost": call.files.has_lost(place.alias),
