@@ -160,8 +160,3 @@ def sizes():
         with bench(driver) as place:
             asyncio.run(_refusals(place.server, driver))
             asyncio.run(_growth(place.server, driver))
-
-
-if __name__ == "__main__":
-    endurance()
-    sizes()

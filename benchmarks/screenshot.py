@@ -10,6 +10,8 @@ import pytest
 from mss import MSS
 
 from benchmarks.bench import median_of, row
+from farhand.desktop.geometry import Box
+from farhand.desktop.screenshot import encode, fit
 from farhand.gate.caller import Caller
 from farhand.tools.desktop import operator
 from tests.desktop.agent import computer
@@ -44,12 +46,11 @@ def screenshot():
 
         grab = median_of(lambda: mss.grab(mss.monitors[0]), 31)
         ours = median_of(lambda: runner.run(computer("screenshot")), 31)
+        pixels, frame = mss.grab(mss.monitors[0]).raw, fit(Box(0, 0, 3840, 2160), 2000)
+        encoding = median_of(lambda: encode(pixels, frame), 31)
         scrot = median_of(lambda: subprocess.run(["sh", "-c", _SCROT], cwd=folder, check=True), 3)
 
     for peer, seconds, limit in (("the bare grab", grab, 4), ("scrot, convert", scrot, 0.1)):
         detail = f"{ours * 1000:.0f} ms against {seconds * 1000:.0f} ms"
         row("4K screenshot", peer, ours / seconds, limit, "x", detail)
-
-
-if __name__ == "__main__":
-    screenshot()
+    row("4K screenshot", "scale, JPEG", encoding * 1000, unit="ms")

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.install.homes import contents
-from tests.page.clicks import button, open_files
+from tests.page.clicks import button, dialog, open_files
 from tests.support import processes
 from tests.support.browser import chromium, open_page
 
@@ -37,7 +37,9 @@ def test_the_demo_shows_the_practice_server_s_files_and_leaves_nothing(
         assert "There is no model key" in log.read_text()
         with chromium() as browser:
             page = open_page(browser, url)
-            button(page, "Continue").click()
+            # The harness's own welcome, and its offer to take a key, come when they please.
+            for answer in (button(page, "Continue"), button(dialog(page, "Get started"), "Close")):
+                page.add_locator_handler(answer, lambda shown: shown.click())
             expect(button(page, "Choose workspace")).to_have_text("practice: shop")
             open_files(page)
             button(page, "report.sh").click()

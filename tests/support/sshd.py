@@ -155,7 +155,7 @@ class SshServer:
             f"ListenAddress 127.0.0.1:{self.port}",
             f"HostKey {self.host_key}",
             f"ForceCommand {self._session}",
-            "KexAlgorithms curve25519-sha256",  # the default costs a tenth of a second for each login
+            "KexAlgorithms curve25519-sha256,curve25519-sha256@libssh.org",  # the default costs 0.1 s a login
             "PasswordAuthentication no",
             "KbdInteractiveAuthentication no",
             "PermitRootLogin yes",

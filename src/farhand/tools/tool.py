@@ -33,7 +33,7 @@ class Result:
     """What the model reads."""
     data: dict[str, Any] = field(default_factory=dict)
     """The same facts as JSON, for programs."""
-    jpeg: bytes | None = None
+    jpeg: bytes | None = field(default=None, repr=False)
 
 
 A = TypeVar("A", bound=Arguments)

@@ -64,6 +64,10 @@ class Files:
     async def look(self, place: Place) -> Look:
         if "\0" in place.path:
             raise refusal("resolve", place.url, "a path cannot hold a NUL character", "FS_NOT_FOUND")
+        # Reading the registry anew for each of a step's dozens of probes would cost half a round trip.
+        known = self._snapshots.get(place.alias)
+        if known and known.host.alive and (look := known.believed(place.path)):
+            return look
         with explained("resolve", place.url):
             return await (await self.snapshot(place)).look(place.path)
 

@@ -55,11 +55,14 @@ class Snapshot:
         self._looks = _by_path(paths, looks) if looks else {}
         self._seen_at = time.monotonic()
 
-    async def look(self, path: str) -> Look:
+    def believed(self, path: str) -> Look | None:
         if self._hot.get(path) != self._refreshes:
             self.expect([path])
-        if path in self._looks and time.monotonic() - self._seen_at < MAX_AGE:
-            return self._looks[path]
+        return self._looks.get(path) if time.monotonic() - self._seen_at < MAX_AGE else None
+
+    async def look(self, path: str) -> Look:
+        if found := self.believed(path):
+            return found
         # Shielded: other callers share a refresh.
         if self._refresh and (found := (await asyncio.shield(self._refresh)).get(path)):
             return found

@@ -23,7 +23,7 @@ class Connection:
     def __init__(self, raw: Any) -> None:
         self.raw = raw
         self.core = raw.core
-        self.setup = raw.get_setup()
+        self.setup = raw.setup
         self.root: int = self.setup.roots[raw.pref_screen].root
         self._atoms: dict[str, int] = {}
         if self._has("XWAYLAND"):

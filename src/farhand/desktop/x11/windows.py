@@ -50,7 +50,7 @@ def client_in(x: Connection, outer: int) -> int | None:
     """The program's own window, inside the frame that a window manager put around it."""
     level = [outer]
     for _ in range(_DECORATION_DEPTH):
-        for window in level:
+        for window in reversed(level):  # it is usually above the dozens of pieces of its frame
             if x.data(window, "WM_STATE"):
                 return window
         level = [child for window in level for child in x.core.QueryTree(window).reply().children]
