@@ -70,7 +70,7 @@ def _crowd(driver):
     async def measure(server):
         async with _connected(server) as (far, _):
             with _peaks(server) as peaks:
-                return peaks, await crowd(far, seed=SEED, calls=200)
+                return peaks, await crowd(far, seed=SEED, calls=200, flood_bytes=300 * MB)
 
     with bench(driver) as place:
         peaks, flooded = asyncio.run(measure(place.server))

@@ -75,9 +75,9 @@ def test_limits():
 
 
 def test_stored_files():
-    assert {each.file_name for each in store.Stored.__subclasses__() if "farhand" in each.__module__} <= set(
-        table("Files")
-    )
+    ours = [each for each in store.Stored.__subclasses__() if each.__module__.startswith("farhand.")]
+
+    assert {each.file_name for each in ours} <= table("Files").keys()
 
 
 def test_high_risks():

@@ -30,8 +30,8 @@ async def _run(far, name, content):
     assert (ran == (content, f"{name}\n".encode(), Exit(int(name)))) is True
 
 
-async def crowd(far, *, seed, calls):
-    """Check every answer, and return how many bytes the flood delivered meanwhile."""
+async def crowd(far, *, seed, calls, flood_bytes):
+    """Check every answer, and return how many bytes the flood delivered: at least `flood_bytes`."""
     chance, stop, flowing, flooded = random.Random(seed), asyncio.Event(), asyncio.Event(), 0
 
     async def count(stream, chunk):
@@ -47,6 +47,8 @@ async def crowd(far, *, seed, calls):
     try:
         kinds = (_look, _scan, _read, _write, _run)
         await asyncio.gather(*(chance.choice(kinds)(far, *each) for each in contents.items()))
+        while flooded < flood_bytes and not flood.done():
+            await asyncio.sleep(0.1)
         assert not flood.done()
     finally:
         stop.set()

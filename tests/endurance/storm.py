@@ -121,10 +121,7 @@ class Storm:
             file.write_text(before)
         for path in leftovers:
             # After a crash nothing is left that could tidy up.
-            assert fault == "crash" or (fault, path.suffix) == ("kill the far side", ".recovery"), (
-                fault,
-                path,
-            )
+            assert fault == "crash" or (fault, path.suffix) == ("kill the far side", ".recovery"), path
             path.unlink()
 
     def _call(self, fault, **order):
@@ -149,9 +146,9 @@ class Storm:
         outcome = self.client.outcome()
         self.link.thaw()
         assert outcome in {"stall": ("done",), "kill us": ("done", "died")}.get(fault, ("done", "lost"))
-        if fault == "freeze":
-            self.link.cut()  # in case the call was over before the frost
         if fault != "stall":
+            if fault == "freeze" or outcome == "done":
+                self.link.cut()  # the fault came too late, or between two calls, and the second reconnected
             self._await_calm()
         if fault == "kill us":
             self.client.close()

@@ -1,4 +1,4 @@
-"""The short version. `python -m benchmarks.endurance` runs the long one, and measures memory."""
+"""The short version. `scripts/benchmark endurance` runs the long one, and measures memory."""
 
 import asyncio
 
@@ -21,7 +21,7 @@ async def test_two_hundred_calls_beside_a_flood_are_all_right_and_leave_nothing(
     await far.look(".")
     process = far_side(server)
     at_first = process.num_fds(), process.num_threads()
-    assert await crowd(far, seed=1, calls=200)
+    assert await crowd(far, seed=1, calls=200, flood_bytes=1)
     if driver == "python":  # the shell driver's first lane may be among the spares that it closes
         await until(lambda: (process.num_fds(), process.num_threads()) == at_first)
     await far.host.close()
