@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.support import processes
 from tests.support.cli import farhand
 from tests.support.model import bash, use
+from tests.support.processes import those
 
 
 def test_workspace_write_stops_at_the_real_edge_of_the_workspace(harness, server, mirror):
@@ -116,7 +117,7 @@ def test_local_work_goes_on_without_the_python_side(harness, isolated, mirror, p
 
 def test_a_killed_python_side_and_a_deleted_mirror_come_back(harness, isolated, mirror):
     def after_the_damage(_):
-        [bridge] = [each for each in harness.processes() if "farhand.harness.bridge" in each.cmdline()]
+        [bridge] = those(harness.processes(), lambda each: "farhand.harness.bridge" in each.cmdline())
         bridge.kill()
         processes.wait_until(lambda: not bridge.is_running())
         shutil.rmtree(isolated / "farhand/mirrors")

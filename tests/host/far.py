@@ -60,11 +60,9 @@ def group(server, leader):
 
 def far_side(server):
     """The agent or the lane itself, without its helpers."""
-    return next(
-        each
-        for each in server.session_processes()
-        if each.name() != "bwrap" and each.parent().name() == "bwrap"
-    )
+    return those(
+        server.session_processes(), lambda each: each.name() != "bwrap" and each.parent().name() == "bwrap"
+    )[0]
 
 
 async def begun(task, leader):

@@ -14,7 +14,7 @@ from farhand.gate.clearance import BY_A_PERSON, Action, Clearance
 from farhand.host.fleet import Fleet
 from farhand.jobs import control, following
 from farhand.servers import registry
-from tests.support.processes import is_running, kill_all, wait_until
+from tests.support.processes import is_running, kill_all, named, wait_until
 from tests.support.relay import Relay
 
 WAIT = "until [ -e /srv/go ]; do sleep 0.05; done"
@@ -98,7 +98,7 @@ async def test_stop_ends_all_that_the_job_started(any_server, fleet, monkeypatch
 
 async def test_a_stranger_that_inherited_the_pid_is_left_alone(any_server, fleet):
     job = await start(fleet, "exec sleep 300")
-    wait_until(lambda: any(each.name() == "sleep" for each in processes_of(any_server, job)))
+    wait_until(lambda: named("sleep", processes_of(any_server, job)))
     kill_all(sorted(processes_of(any_server, job), key=lambda each: each.name() == "sleep"))
     with subprocess.Popen(["sleep", "300"], start_new_session=True) as stranger:
         try:

@@ -8,6 +8,7 @@ from farhand.host.capture import capture
 from farhand.host.fleet import Fleet
 from farhand.host.protocol import Command
 from tests.support import processes
+from tests.support.processes import named
 
 
 @pytest.fixture
@@ -80,7 +81,7 @@ def end_masters(isolated):
     """End the ssh processes that a test left in the background."""
     yield
     ours = processes.with_variable("DSH_HOME", str(isolated / "dsh"))
-    masters = [process for process in ours if process.name() == "ssh"]
+    masters = named("ssh", ours)
     for process in masters:
         process.terminate()  # so that it removes its socket
     processes.wait_until(lambda: not any(map(processes.is_running, masters)))

@@ -52,14 +52,23 @@ def descendants(pid):
     return []
 
 
-def with_variable(name, value):
-    """The live processes that inherited this environment variable, wherever they were reparented."""
+def those(processes, condition):
+    """Those that meet `condition`. Any of them may end while it is asked."""
     found = []
-    for process in psutil.process_iter():
+    for process in processes:
         with suppress(psutil.Error):
-            if process.environ().get(name) == value and is_running(process):
+            if condition(process) and is_running(process):
                 found.append(process)
     return found
+
+
+def named(name, processes):
+    return those(processes, lambda each: each.name() == name)
+
+
+def with_variable(name, value):
+    """The live processes that inherited this environment variable, wherever they were reparented."""
+    return those(psutil.process_iter(), lambda each: each.environ().get(name) == value)
 
 
 def kill_all(processes):

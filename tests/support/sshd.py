@@ -63,7 +63,7 @@ class SshServer:
 
     def connections(self):
         """The server's own processes for the connections that are open."""
-        return [each for each in self._daemons() if each.ppid() != self.process.pid]
+        return processes.those(self._daemons(), lambda each: each.ppid() != self.process.pid)
 
     def session_processes(self):
         """Everything that a session started and that still runs."""
@@ -93,8 +93,8 @@ class SshServer:
         return self
 
     def _daemons(self):
-        running = filter(processes.is_running, processes.descendants(self.process.pid))
-        return [each for each in running if each.name().startswith(("sshd", "dropbear"))]
+        below = processes.descendants(self.process.pid)
+        return processes.those(below, lambda each: each.name().startswith(("sshd", "dropbear")))
 
     def _write_session(self, shell, hide, unprivileged):
         path = "/usr/bin:/bin"

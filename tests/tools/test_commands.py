@@ -5,6 +5,7 @@ from farhand.gate import audit
 from farhand.servers import config, registry
 from farhand.workspace.place import Place
 from tests.support import processes
+from tests.support.processes import named
 
 
 async def test_a_timeout_kills_the_group_and_says_so(server, call):
@@ -12,7 +13,7 @@ async def test_a_timeout_kills_the_group_and_says_so(server, call):
 
     assert (result.data["timed_out"], result.data["kill_confirmed"]) == (True, True)
     assert "confirmed the kill" in result.text
-    assert not [each for each in server.session_processes() if each.name() == "sleep"]
+    assert not named("sleep", server.session_processes())
     assert audit.recent(1)[0].outcome == "timed-out"
 
 
