@@ -10,7 +10,7 @@ from tests.support.model import bash, use
 
 
 def sleepers(server):
-    return [each for each in server.session_processes() if each.cmdline()[:1] == ["sleep"]]
+    return processes.those(server.session_processes(), lambda each: each.cmdline() == ["sleep", "300"])
 
 
 def job_in(result):

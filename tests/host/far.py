@@ -11,6 +11,7 @@ import pytest
 
 from farhand import limits
 from farhand.host.protocol import Command, Exit
+from tests.support.processes import those
 
 
 class Ran(NamedTuple):

@@ -9,15 +9,13 @@ from farhand.servers import registry
 from farhand.servers.server import Server
 from tests.support.cli import farhand
 from tests.support.mcp import MODES, Person, call, mcp_client, refusal, wire
-from tests.support.processes import free_port, wait_until
+from tests.support.processes import free_port, those, wait_until
 
 SLEEP = {"server": "box", "command": "sleep 600 | cat > log"}
 
 
 def sleeping(server):
-    return any(
-        process.name() == "sleep" and "600" in process.cmdline() for process in server.session_processes()
-    )
+    return bool(those(server.session_processes(), lambda each: each.cmdline() == ["sleep", "600"]))
 
 
 async def test_it_starts_while_the_workspaces_server_is_down():
