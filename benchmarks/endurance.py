@@ -157,6 +157,6 @@ def endurance():
 
 def sizes():
     for driver in DRIVERS:
-        with bench(driver) as place:
-            asyncio.run(_refusals(place.server, driver))
-            asyncio.run(_growth(place.server, driver))
+        for measure in (_refusals, _growth):
+            with bench(driver) as place:
+                asyncio.run(measure(place.server, driver))
