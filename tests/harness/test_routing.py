@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 from tests.support import processes
@@ -161,6 +162,8 @@ def test_workflows_and_subagents_work_in_a_remote_workspace(harness, mirror):
         use("workflow", script="return await agent('First task')", meta={"name": "w", "description": "d"}),
         use("subagent", description="Look", prompt="Second task"),
         harness.model.once_delegated("Done."),
+        # The harness's sandbox hides /tmp, and with it the program that runs a workflow, if that is there.
+        mode="danger-full-access" if sys.prefix.startswith("/tmp/") else "workspace-write",
     )
 
     assert "Seen." in workflow.text
