@@ -233,6 +233,10 @@ def test_each_comment_stays_above_its_table_through_any_changes(config_file, cha
             assert header not in text or comment + header in text
 
 
+def test_a_label_gives_one_alias_however_its_accents_were_saved():
+    assert alias_from("Cafe\u0301 prod") == alias_from("Caf\u00e9 prod") == "Caf\u00e9-prod"
+
+
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(label=st.text(), description=st.text())
 def test_any_label_and_description_survive_the_file(label, description):

@@ -88,7 +88,7 @@ def alias_key(alias: str) -> str:
 
 def alias_from(label: str) -> str:
     """An alias that resembles `label`, such as `Prod-DB-eu` for `Prod DB (eu)`. Empty if none does."""
-    label = label.strip()
+    label = unicodedata.normalize("NFC", label.strip())
     if not (_ALIAS.fullmatch(label) and label.isprintable()):
         kept = (char if unicodedata.category(char)[0] in "LMN" or char in "_.@+" else " " for char in label)
         label = "-".join("".join(kept).split()).strip(".-")
