@@ -83,6 +83,12 @@ def test_tags_and_descriptions_stay_as_written_after_a_byte_order_mark(run, save
     assert (server.tags, server.description) == (("prod", "no"), "Café front")
 
 
+@pytest.mark.parametrize("label", ["Caf\u00e9", "Cafe\u0301"])
+def test_a_label_that_serves_as_the_alias_is_no_description(run, saved, label):
+    run("server", "import", saved("p.json", profiles(PROFILE | {"label": label})), "--all")
+    assert config.load().server("Caf\u00e9").description == ""
+
+
 def test_yaml_defaults_are_merged(run, saved):
     text = "usual: &usual {user: other, port: 2200}\n" + SSH_CONNECTIONS.replace("port: 2222", "<<: *usual")
     assert run("server", "import", saved("a.yml", text)).row("web") == "web deploy@web.example:2200 new"

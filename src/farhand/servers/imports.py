@@ -45,7 +45,7 @@ def _candidate(entry: formats.Entry, address: str = "") -> Candidate:
     if entry.problem:
         return Candidate(alias, entry.label, problem=entry.problem)
     fields = dict(entry.fields)
-    if alias != entry.label and not fields.get("description"):
+    if alias_key(alias) != alias_key(entry.label) and not fields.get("description"):
         fields["description"] = entry.label
     try:
         server = Server.checked(alias=alias, **fields)
