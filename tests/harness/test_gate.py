@@ -83,6 +83,15 @@ def test_only_a_clear_auto_from_the_classifier_passes(harness, server, project, 
     assert len(harness.model.asides) == 3
 
 
+def test_a_classifier_that_fails_leaves_it_to_a_person(harness, server, project, configure):
+    configure(classifier={"provider": "no-such-provider", "model": "none"})
+
+    harness.run(project, run("touch a"), run("touch b"), answers=["rejected", "allowed-once"])
+
+    assert stages() == [("unproved", "declined"), ("person", "exited")]
+    assert [path.name for path in server.home.iterdir()] == ["b"]
+
+
 def test_the_permission_mode_counts(harness, server, project, configure):
     server.register("trusty", trusted=True)
     configure(classifier={"provider": "deepseek-official", "model": "deepseek-flash"})

@@ -5,6 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support import processes
 from tests.support.cli import farhand
 from tests.support.model import bash, use
@@ -114,6 +116,25 @@ def test_local_work_goes_on_without_the_python_side(harness, isolated, mirror, p
     assert "local" in grep.text
     assert all("Python side" in result.text for result in remote)
     assert [path.name for path in Path(mirror).iterdir()] == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize("row", ["attachment-local", "jobs", "approval"])
+def test_remote_work_goes_on_without_an_optional_service(harness, server, mirror, row):
+    harness.patches.append({"id": row, "disabled": True})
+
+    write, run, proved, unproved = harness.run(
+        mirror,
+        use("write", file_path="new", content="remote\n"),
+        bash("cat new"),
+        use("remote_exec", server="box", command="cat /srv/app/new"),
+        use("remote_exec", server="box", command="touch /srv/unasked"),
+    )
+
+    assert not write.is_error
+    assert "remote" in run.text
+    assert server.local("/srv/app/new").read_text() in proved.text
+    assert "nobody could be asked" in unproved.text
+    assert not server.local("/srv/unasked").exists()
 
 
 def test_a_killed_python_side_and_a_deleted_mirror_come_back(harness, isolated, mirror):

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from farhand.host import facts
 from farhand.host.protocol import ABSENT, Exit
 from tests.host.far import Far, run
 
@@ -40,6 +41,11 @@ async def test_each_primitive_costs_one_round_trip_from_the_first_on(far, monkey
     assert len(await one(far.host.look([far / f"new/{number}" for number in range(160)]))) == 160
     assert await one(asyncio.gather(far.read("new/file"), far.host.scan(far.folder), far.look("new")))
     assert far.server.logins() == 1
+
+
+async def test_the_facts_cost_one_round_trip(far, fleet, monkeypatch):
+    status = await Flights(monkeypatch).one(facts.probe(fleet, far.server.described()))
+    assert status.facts.kernel.startswith("Linux")
 
 
 async def test_logging_in_costs_no_flight_but_the_one_that_rides_with_it(
