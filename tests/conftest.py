@@ -1,5 +1,6 @@
 import itertools
 import shutil
+import signal
 
 import pytest
 from hypothesis import settings
@@ -13,6 +14,9 @@ from tests.support.sshd import SshServer, make_key
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+# A run started with `&` inherits an ignored Ctrl-C, and would pass that on to what the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):

@@ -2,7 +2,6 @@
 
 import os
 import pty
-import signal
 import subprocess
 from contextlib import contextmanager
 
@@ -32,7 +31,6 @@ def at_a_terminal(*arguments, **options):
         stdout=terminal,
         stderr=terminal,
         env=os.environ | {"TERM": "xterm"},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         **options,
     ) as process:
         os.close(terminal)

@@ -74,7 +74,6 @@ def test_farhand_is_killed(relayed, tmp_path, kind, is_upload, number):
         cwd=tmp_path,
         stderr=subprocess.PIPE,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as copy:
         try:
             wait_until(lambda: is_under_way(folder))
