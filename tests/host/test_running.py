@@ -192,6 +192,28 @@ async def test_a_flood_waits_for_its_reader_and_holds_up_no_other_call(far, floo
     assert (await task).group_ended
 
 
+async def test_a_stop_is_confirmed_behind_unread_output(far):
+    async def stopped_flood():
+        stop, blocked, released = asyncio.Event(), asyncio.Event(), asyncio.Event()
+
+        async def stuck(stream, chunk):
+            blocked.set()
+            await released.wait()
+
+        command = Command("echo $$ >ready; exec yes", far.folder)
+        task = asyncio.create_task(far.host.run(command, stuck, stop=stop))
+        await blocked.wait()
+        await asyncio.sleep(0.2)  # for every pipe on the way to fill
+        stop.set()
+        await until(lambda: not far.group())
+        await asyncio.sleep(0.1)  # for the confirmation to meet the full pipe
+        released.set()
+        return await asyncio.wait_for(task, 30)
+
+    for _ in range(3):
+        assert (await stopped_flood()).group_ended
+
+
 async def test_the_longest_command_runs_and_a_longer_one_is_refused(far):
     longest = "echo end #".ljust(limits.COMMAND_BYTES, "x")
     assert (await far.run(longest)).stdout == b"end\n"

@@ -22,6 +22,8 @@ signal_group() {
     sleep 0.02 || sleep 1
   done
   kill -9 $!
+  # Left for later, its SIGCHLD makes BusyBox drop a message that is waiting on a full pipe.
+  wait $!
   return 0
 }
 
