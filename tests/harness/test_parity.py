@@ -72,6 +72,12 @@ def script(root):
     ]
 
 
+def uncut(text):
+    """Where the harness cuts a long result depends on the length of its own pid, so take what it stored."""
+    stored = re.search(r"Full formatted result stored at: (\S+)\. ", text)
+    return Path(stored[1]).read_text() if stored else text
+
+
 @pytest.mark.parametrize("kind", ["python", "shell"])
 def test_the_same_script_gives_the_same_results(harness, start_server, project, kind):
     server = start_server(kind).register()
@@ -81,7 +87,7 @@ def test_the_same_script_gives_the_same_results(harness, start_server, project, 
 
     def play(cwd, root):
         results = harness.run(cwd, *script(root))
-        texts = [(result.is_error, result.text.replace(str(cwd), "WORKSPACE")) for result in results]
+        texts = [(result.is_error, uncut(result.text).replace(str(cwd), "WORKSPACE")) for result in results]
         # Spill files have random names, and ripgrep's versions word a bad pattern differently.
         return [(failed, re.sub(r"(?s)/tmp/dsh-\S+|(?<=by ripgrep:).*", "", text)) for failed, text in texts]
 
