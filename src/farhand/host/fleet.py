@@ -7,6 +7,7 @@ from farhand.host import bootstrap
 from farhand.host.protocol import Host
 from farhand.host.python_driver import PythonHost
 from farhand.host.shell_driver import ShellHost
+from farhand.host.tasks import shielded
 from farhand.servers import config
 from farhand.servers.server import Server
 from farhand.ssh.channel import Channel
@@ -38,10 +39,8 @@ class Fleet:
             return host
         if key not in self._connecting:
             self._connecting[key] = asyncio.create_task(self._connect(key))
-            # Its error is not lost just because every caller has given up.
-            self._connecting[key].add_done_callback(lambda task: task.cancelled() or task.exception())
         # One caller's cancellation must not end the login that the others wait for.
-        return await asyncio.shield(self._connecting[key])
+        return await shielded(self._connecting[key])
 
     async def _connect(self, key: _Key) -> Host:
         try:

@@ -25,3 +25,13 @@ async def assisted(main: Coroutine[Any, Any, T], *helpers: Coroutine[Any, Any, N
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def shielded(future: asyncio.Future[T]) -> T:
+    """Await a future that outlives its caller's cancellation, and whose error is then nobody's concern.
+
+    `asyncio.shield` prints that error's traceback on Python 3.14.
+    """
+    future.add_done_callback(lambda _: future.cancelled() or future.exception())
+    await asyncio.wait([future])
+    return future.result()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from farhand.errors import FarhandError
 from farhand.gate.clearance import Action, Clearance
+from farhand.host.tasks import shielded
 from farhand.text import visible
 from farhand.transfer import local, remote
 from farhand.transfer.archive import BrokenArchiveError
@@ -151,7 +152,7 @@ async def _carry_out(plan: Plan, progress: Progress | None) -> Copied:
     thread.shutdown(wait=False)
     reporting = [asyncio.create_task(_report(pump, progress))] if progress else []
     try:
-        await asyncio.shield(pumping)
+        await shielded(pumping)
     finally:
         pump.is_cancelled = True
         for command in commands:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from farhand import limits
 from farhand.errors import FarhandError
 from farhand.host.protocol import Host, Look, Stat
+from farhand.host.tasks import shielded
 
 MAX_AGE = 1.0
 """Seconds for which a look is believed when no step begins, as when a person browses a pane."""
@@ -64,12 +65,11 @@ class Snapshot:
         if found := self.believed(path):
             return found
         # Shielded: other callers share a refresh.
-        if self._refresh and (found := (await asyncio.shield(self._refresh)).get(path)):
+        if self._refresh and (found := (await shielded(self._refresh)).get(path)):
             return found
         self._refreshes += 1
         self._refresh = asyncio.create_task(self._look_at(list({*self._hot, path})))
-        self._refresh.add_done_callback(lambda task: task.cancelled() or task.exception())
-        return (await asyncio.shield(self._refresh))[path]
+        return (await shielded(self._refresh))[path]
 
     async def _look_at(self, paths: list[str]) -> dict[str, Look]:
         looks: list[Look] = []
