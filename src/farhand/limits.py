@@ -11,6 +11,9 @@ LISTING_ENTRIES = 200_000
 FRAME_BYTES = 4 * MIB
 """One request to the Python driver, or one reply. Content and output travel in many smaller frames."""
 
+TAR_HEADER_BYTES = 16 * MIB
+"""What describes one file of a download: its name, its attributes and the map of its holes."""
+
 COMMAND_BYTES = 120_000
 """Linux refuses a single argument over 128 KiB, and a command is one argument of `bash -c`."""
 

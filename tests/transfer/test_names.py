@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from farhand import limits
 from farhand.transfer import archive, ends, local
 from farhand.transfer.ends import End, Side
 from farhand.transfer.members import CHUNK, CopyError, Member, confined
@@ -117,7 +118,7 @@ def test_each_dialect_of_tar_is_read(tmp_path, options):
 
 def test_a_header_cannot_claim_all_our_memory():
     with pytest.raises(archive.BrokenArchiveError):
-        list(accepted(tar_of((".", FOLDER), ("n" * 2_000_000, FILE))))
+        list(accepted(tar_of((".", FOLDER), ("n" * limits.TAR_HEADER_BYTES, FILE))))
 
 
 @pytest.mark.linux

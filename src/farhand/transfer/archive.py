@@ -1,9 +1,11 @@
 """Members as a tar stream, which every server can read and write."""
 
 import io
+import math
 import re
 import tarfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO
 
 from farhand import limits
@@ -52,6 +54,7 @@ class _Forward:
         self._stream = stream
         self._position = 0
         self._put_back = b""
+        self._limit = math.inf
 
     def tell(self) -> int:
         return self._position
@@ -61,8 +64,7 @@ class _Forward:
             self.read(min(position - self._position, CHUNK))
 
     def read(self, size: int) -> bytes:
-        # A header may claim a name of any length, and tarfile would read it whole.
-        if not len(self._put_back) <= size <= limits.MIB:
+        if not len(self._put_back) <= size <= self._limit - self._position:
             raise BrokenArchiveError
         data, self._put_back = self._put_back + self._stream.read(size - len(self._put_back)), b""
         if len(data) < size:
@@ -70,9 +72,14 @@ class _Forward:
         self._position += size
         return data
 
-    def put_back(self, header: bytes) -> None:
+    @contextmanager
+    def rereading(self, header: bytes) -> Iterator[None]:
+        """Put a header back for `tarfile`. It may claim a name of any length, which would be read whole."""
         self._put_back = header
         self._position -= len(header)
+        self._limit = self._position + limits.TAR_HEADER_BYTES
+        yield
+        self._limit = math.inf
 
 
 def _content(file: _Forward | IO[bytes], size: int) -> Iterator[bytes]:
@@ -95,8 +102,8 @@ def _plain_file(header: bytes, forward: _Forward) -> tuple[Member, int] | None:
 
 
 def _any_member(header: bytes, forward: _Forward) -> tuple[Member, int]:
-    forward.put_back(header)
-    archive = tarfile.TarFile(fileobj=forward, encoding="utf-8", errors="surrogateescape")  # type: ignore[arg-type]
+    with forward.rereading(header):
+        archive = tarfile.TarFile(fileobj=forward, encoding="utf-8", errors="surrogateescape")  # type: ignore[arg-type]
     if not (info := archive.next()):
         raise BrokenArchiveError
     kind = "file" if info.isreg() else _KINDS.get(info.type, "special")
