@@ -68,7 +68,7 @@ def test_a_server_s_fields():
 def test_limits():
     stated = section("reference.md", "Limits")
 
-    for size in (limits.WHOLE_FILE_BYTES, limits.FRAME_BYTES):
+    for size in (limits.WHOLE_FILE_BYTES, limits.FRAME_BYTES, limits.TAR_HEADER_BYTES):
         assert f"| {size // limits.MIB} MiB" in stated
     for count in (limits.LISTING_ENTRIES, limits.COMMAND_BYTES):
         assert f"| {count:,}" in stated

@@ -116,9 +116,19 @@ def test_each_dialect_of_tar_is_read(tmp_path, options):
         list(accepted(packed.replace(b"./plain", b"./plaim")))
 
 
-def test_a_header_cannot_claim_all_our_memory():
+@pytest.mark.parametrize("length", [2_000_000, limits.TAR_HEADER_BYTES])
+def test_a_header_cannot_claim_all_our_memory(length):
     with pytest.raises(archive.BrokenArchiveError):
-        list(accepted(tar_of((".", FOLDER), ("n" * limits.TAR_HEADER_BYTES, FILE))))
+        list(accepted(tar_of((".", FOLDER), ("n" * length, FILE))))
+
+
+def test_nor_can_a_chain_of_headers():
+    named = tarfile.TarInfo("n" * (limits.TAR_HEADER_BYTES // 32)).tobuf(tarfile.GNU_FORMAT)
+    long_name, header = named[: -tarfile.BLOCKSIZE], named[-tarfile.BLOCKSIZE :]
+
+    assert len(list(archive.decode(io.BytesIO(long_name * 31 + header + archive.END), "."))) == 1
+    with pytest.raises(archive.BrokenArchiveError):
+        list(archive.decode(io.BytesIO(long_name * 32 + header + archive.END), "."))
 
 
 @pytest.mark.linux

@@ -64,7 +64,8 @@ class _Forward:
             self.read(min(position - self._position, CHUNK))
 
     def read(self, size: int) -> bytes:
-        if not len(self._put_back) <= size <= self._limit - self._position:
+        # tarfile reads a name of any claimed length whole: at once, or on newer Pythons by the MiB.
+        if not len(self._put_back) <= size < limits.MIB or self._position + size > self._limit:
             raise BrokenArchiveError
         data, self._put_back = self._put_back + self._stream.read(size - len(self._put_back)), b""
         if len(data) < size:
@@ -74,7 +75,7 @@ class _Forward:
 
     @contextmanager
     def rereading(self, header: bytes) -> Iterator[None]:
-        """Put a header back for `tarfile`. It may claim a name of any length, which would be read whole."""
+        """Put a header back for `tarfile`, and limit all that it may read as part of that header."""
         self._put_back = header
         self._position -= len(header)
         self._limit = self._position + limits.TAR_HEADER_BYTES
