@@ -131,7 +131,7 @@ def test_remote_work_goes_on_without_an_optional_service(harness, server, mirror
     )
 
     assert not write.is_error
-    assert "remote" in run.text
+    assert run.text.strip() == "remote"
     assert server.local("/srv/app/new").read_text() in proved.text
     assert "nobody could be asked" in unproved.text
     assert not server.local("/srv/unasked").exists()
