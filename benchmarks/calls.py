@@ -7,29 +7,23 @@ from contextlib import contextmanager
 from statistics import median
 
 from benchmarks.bench import DRIVERS, RTT, bench, median_of, row
-from farhand.gate.caller import Caller
-from farhand.host.fleet import Fleet
-from farhand.tools import catalogue
-from farhand.tools.tool import Context
-from farhand.workspace.files import Files, Target
-from farhand.workspace.place import Place
-from farhand.workspace.search import ripgrep
+from farhand import Client
 from tests.support.mcp import call, mcp_client
 
 
 @contextmanager
 def _connected():
-    """Yields a function that runs a coroutine, and a tool's context."""
+    """Yields a function that runs a coroutine, and a client."""
     with asyncio.Runner() as runner:
-        fleet = Fleet()
+        client = Client()
         try:
-            yield runner.run, Context(Caller(), fleet, Files(fleet))
+            yield runner.run, client
         finally:
-            runner.run(fleet.__aexit__())
+            runner.run(client.close())
 
 
-def _ls(context, server="box"):
-    return catalogue.find("remote_exec").call(context, {"server": server, "command": "ls"})
+def _ls(client, server="box"):
+    return client.call_tool("remote_exec", {"server": server, "command": "ls"})
 
 
 async def _ls_over_mcp():
@@ -71,9 +65,9 @@ def command():
 
 def first_call():
     def connect_and_run():
-        with _connected() as (run, context):
+        with _connected() as (run, client):
             start = time.perf_counter()
-            run(_ls(context))
+            run(_ls(client))
             return time.perf_counter() - start
 
     for driver in DRIVERS:
@@ -94,22 +88,17 @@ def _against_ssh(place, driver, limit, work, ours, command):
 
 
 def _big_folders(driver, limit):
-    async def discard(stream, chunk):
-        pass
-
     async def search():
-        host = await context.fleet.host("box")
-        assert (await ripgrep(host, ["--json", "--regexp=needle"], "/srv/tree", discard)).code == 0
+        assert (await client.search.grep("needle", "box:/srv/tree")).total
 
-    with bench(driver) as place, _connected() as (run, context):
+    with bench(driver) as place, _connected() as (run, client):
         for number in range(10_000):
             place.server.put(f"/srv/flat/file{number}.txt", "")
         for number in range(50_000):
             place.server.put(
                 f"/srv/tree/{number % 500}/{number}", "hay\n" * 40 + "needle\n" * (number % 499 == 0)
             )
-        flat = Target(Place("box", "/srv/flat"), "flat")
-        listing = ("list 10,000 entries", lambda: run(context.files.list(flat)), "ls -l /srv/flat")
+        listing = ("list 10,000 entries", lambda: run(client.files.list("box:/srv/flat")), "ls -l /srv/flat")
         _against_ssh(place, driver, limit, *listing)
         searching = ("search 50,000 files", lambda: run(search()), "rg --json needle /srv/tree")
         _against_ssh(place, driver, limit, *searching)
@@ -126,12 +115,12 @@ def many_servers():
         for shell in shells:
             shell.wait()
 
-    with bench() as place, _connected() as (run, context):
+    with bench() as place, _connected() as (run, client):
         for number in range(50):
             place.server.register(f"s{number}", port=place.link.port, tags=["all"])
-        results = run(_ls(context, "tag:all")).data["results"]
+        results = run(_ls(client, "tag:all")).data["results"]
         assert [result.get("exit_code") for result in results] == [0] * 50, results
-        ours, shells = median_of(lambda: run(_ls(context, "tag:all")), 9), median_of(local_shells, 9)
+        ours, shells = median_of(lambda: run(_ls(client, "tag:all")), 9), median_of(local_shells, 9)
     allowed = 2 * shells + 2 * RTT
     detail = f"{ours * 1000:.0f} ms against {allowed * 1000:.0f} ms (50 shells: {shells * 1000:.0f} ms)"
     row("one command on 50 servers", "python", ours / allowed, 1, "x", detail)

@@ -10,10 +10,7 @@ import time
 from functools import partial
 
 from benchmarks.bench import DRIVERS, bench, row
-from farhand.gate.caller import Caller
-from farhand.gate.clearance import BY_A_PERSON, Clearance
-from farhand.host.fleet import Fleet
-from farhand.transfer import copying, ends
+from farhand import Client
 
 
 def _make_folders(here):
@@ -28,14 +25,9 @@ def _make_folders(here):
         path.write_bytes(noise(2000))
 
 
-async def _copy(fleet, source, destination):
-    plan = await ends.plan(fleet, ends.parse(source, "/"), ends.parse(destination, "/"))
-    await copying.copy(plan, Clearance(Caller(), copying.action_of(plan), BY_A_PERSON))
-
-
 async def _log_in_and_copy(_, source, destination):
-    async with Fleet() as fleet:
-        await _copy(fleet, source, destination)
+    async with Client(gated=False) as client:
+        await client.copy(source, destination)
 
 
 async def _tar(*commands):
@@ -67,15 +59,15 @@ def _directions(place, name, *options):
 
 
 async def _measure(place, driver, limit, shared):
-    async with Fleet() as fleet:
-        await fleet.host("box")
+    async with Client(gated=False) as client:
+        await client.run("box", "true")
         for work, name, runs, farhand, options in (
             ("200 MB {}, with login", "large", 3, _log_in_and_copy, []),
             ("2,000 files {}, with login", "small", 9, _log_in_and_copy, []),
-            ("2,000 files {}, connected", "small", 9, _copy, [shared]),
+            ("2,000 files {}, connected", "small", 9, Client.copy, [shared]),
         ):
             for direction, sides, pipeline, copy in _directions(place, name, *options):
-                contenders = partial(farhand, fleet, *sides), partial(_tar, *pipeline)
+                contenders = partial(farhand, client, *sides), partial(_tar, *pipeline)
                 (ours, cpu), (tar, _) = await _race(contenders, copy, runs)
                 detail = f"{ours:.2f} s against {tar:.2f} s; {cpu:.2f} s of CPU in Farhand"
                 row(work.format(direction), driver, ours / tar, limit, "x", detail)

@@ -15,7 +15,8 @@ from benchmarks.bench import DRIVERS, RTT, bench, row
 from farhand import limits
 from farhand.errors import FileError
 from farhand.host.fleet import Fleet
-from farhand.workspace.files import Fence, Files, Target
+from farhand.workspace.edits import Edit
+from farhand.workspace.files import File, Files
 from farhand.workspace.place import Place
 from tests.endurance.crowd import crowd
 from tests.endurance.storm import storm
@@ -23,11 +24,10 @@ from tests.host.far import Far
 
 SEED = 7
 MB = 1_000_000
-ANYWHERE = Fence("danger-full-access", None)
 
 
 def _target(path):
-    return Target(Place("box", path), path)
+    return File(Place("box", path), path)
 
 
 def _megabytes(processes):
@@ -63,7 +63,8 @@ def _peaks(server):
 @asynccontextmanager
 async def _connected(server):
     async with Fleet() as fleet:
-        yield Far(server, await fleet.host("box"), "/srv/work"), Files(fleet)
+        host = await fleet.host("box")
+        yield Far(server, host, "/srv/work"), Files(host)
 
 
 def _crowd(driver):
@@ -109,10 +110,8 @@ def _works(far, files, scale):
         far.put(f"folder{scale}/{number}")
     return {
         "read, 5 to 50 MB": lambda: files.read_text(file),
-        "write, 5 to 50 MB": lambda: files.write(file, text, None, ANYWHERE),
-        "edit, 5 to 50 MB": lambda: files.edit(
-            file, "0", "0 ", replace_all=False, expect=None, fence=ANYWHERE
-        ),
+        "write, 5 to 50 MB": lambda: files.write(file, text, None),
+        "edit, 5 to 50 MB": lambda: files.edit(file, Edit("0", "0 "), None),
         "list, 10,000 to 100,000": lambda: files.list(folder),
         "command, 10 to 100 kB": lambda: far.run(": #".ljust(scale * 10_000, "x")),
     }

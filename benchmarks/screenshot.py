@@ -12,9 +12,7 @@ from mss import MSS
 from benchmarks.bench import median_of, row
 from farhand.desktop.geometry import Box
 from farhand.desktop.screenshot import encode, fit
-from farhand.gate.caller import Caller
-from farhand.tools.desktop import operator
-from tests.desktop.agent import computer
+from tests.desktop.acting import computer, desktop_client
 from tests.desktop.display import SYSTEM_PYTHON, Display
 from tests.support.isolation import isolate
 
@@ -41,8 +39,8 @@ def screenshot():
         display.start("pages", SYSTEM_PYTHON, "-c", _PAGES_OF_CODE)
         patch.setenv("DISPLAY", display.name)
         patch.setenv("FARHAND_DESKTOP_ENABLED", "true")
-        stack.callback(operator(Caller.door).close)
         runner, mss = stack.enter_context(asyncio.Runner()), stack.enter_context(MSS())
+        stack.callback(lambda: runner.run(desktop_client().close()))
 
         grab = median_of(lambda: mss.grab(mss.monitors[0]), 31)
         ours = median_of(lambda: runner.run(computer("screenshot")), 31)

@@ -1,15 +1,19 @@
 import itertools
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from farhand import Client
+from farhand.gate.caller import Actor, Caller
 from farhand.host.fleet import Fleet
 from farhand.servers import config
 from tests.support.cli import farhand
 from tests.support.harness import Harness
 from tests.support.isolation import isolate
+from tests.support.machine import Machine
 from tests.support.sshd import SshServer, make_key
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -23,6 +27,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "start_server" in item.fixturenames:
             item.add_marker(pytest.mark.linux)
+        if "start_machine" in item.fixturenames:
+            item.add_marker(pytest.mark.linux)
+            item.add_marker(pytest.mark.root)
+        if "harness" in item.fixturenames:
+            item.add_marker(pytest.mark.harness)
 
 
 @pytest.fixture(autouse=True)
@@ -42,6 +51,16 @@ def configure():
             document.update(values)
 
     return configure
+
+
+@pytest.fixture
+def keyring(isolated, monkeypatch):
+    """The file of the keyring that a started `farhand` finds."""
+    file = isolated / "home/keyring.json"
+    file.write_text("{}")
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "tests.support.file_keyring.Keyring")
+    return file
 
 
 @pytest.fixture(scope="session")
@@ -64,6 +83,20 @@ def start_server(isolated, client_key):
 
 
 @pytest.fixture
+def start_machine(isolated, client_key):
+    """Start a `Machine`, registered as `box`. It has real sudo and Podman."""
+    started = []
+
+    def start(**options):
+        started.append(Machine(isolated / "machine", client_key, **options))
+        return started[-1].register()
+
+    yield start
+    for machine in started:
+        machine.close()
+
+
+@pytest.fixture
 def server(start_server):
     """OpenSSH with Python, registered as `box`."""
     return start_server().register()
@@ -73,6 +106,13 @@ def server(start_server):
 async def fleet():
     async with Fleet() as fleet:
         yield fleet
+
+
+@pytest.fixture
+async def client(fleet):
+    """A person's, on the connections of `fleet`."""
+    async with Client.over(fleet).acting_for(Caller(actor=Actor.PERSON)) as client:
+        yield client
 
 
 @pytest.fixture(scope="session")
@@ -90,3 +130,25 @@ def harness(isolated, installed_profiles):
     harness = Harness(isolated)
     yield harness
     harness.close()
+
+
+class Asked(list):
+    """The questions that a person was asked. They give `answer` to each."""
+
+    answer = True
+
+    def __call__(self, question):
+        self.append(question)
+        return self.answer
+
+
+@pytest.fixture
+def asked():
+    return Asked()
+
+
+@pytest.fixture
+async def agent(asked):
+    """A model's client, in one conversation."""
+    async with Client(ask=asked) as agent:
+        yield agent

@@ -13,7 +13,6 @@ from farhand.gate.findings import CATEGORIES
 from farhand.servers.server import Server
 from farhand.settings import Settings
 from farhand.tools import catalogue
-from farhand.tools.files import file_tools
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -49,7 +48,7 @@ def test_tools_and_their_arguments():
         tool.name: [
             name + "?" * (not field.is_required()) for name, field in tool.arguments.model_fields.items()
         ]
-        for tool in (*catalogue.TOOLS, *file_tools())
+        for tool in catalogue.ALL
     }
 
 

@@ -1,4 +1,50 @@
-"""Every expected failure. A message says what failed, on which server, and what to do next."""
+"""Every expected failure. A message says what failed, on which server, and what to do next.
+
+FarhandError
+├── InputError            a bad argument; nothing was done
+├── ConfigError           a stored file or a setting cannot be used
+│   └── MovedError        a workspace's alias now names another machine
+├── UnknownServerError
+├── RefusedError          by the gate, or by a person
+│   └── NotApprovedError  a person declined, or none could be asked
+├── ConnectError          nothing reached the server; see `kind`
+├── LinkLostError         the outcome is unknown
+├── StartError            the command could not start
+├── FileError
+├── CopyError
+├── JobError
+└── ForwardError
+"""
+
+from enum import StrEnum
+
+
+class FailureKind(StrEnum):
+    """Why a login failed."""
+
+    NO_CLIENT = "no-client"
+    CONFIG = "config"
+    NO_TAILSCALE = "no-tailscale"
+    TAILSCALE = "tailscale"
+    OFFLINE = "offline"
+    JUMP = "jump"
+    UNKNOWN_NAME = "unknown-name"
+    REFUSED = "refused"
+    UNREACHABLE = "unreachable"
+    TIMEOUT = "timeout"
+    HOST_KEY_CHANGED = "host-key-changed"
+    HOST_KEY_UNKNOWN = "host-key-unknown"
+    KEY_REJECTED = "key-rejected"
+    KEY_UNUSABLE = "key-unusable"
+    SECOND_FACTOR = "second-factor"
+    PASSWORD = "password"
+    SIGN_IN = "sign-in"
+    LOGIN_SCRIPT = "login-script"
+    WINDOWS = "windows"
+    SUDO = "sudo"
+    CONTAINER = "container"
+    ENTER = "enter"
+    OTHER = "other"
 
 
 class FarhandError(Exception):
@@ -19,6 +65,10 @@ class ConfigError(FarhandError):
     code = "FARHAND_BAD_CONFIG"
 
 
+class MovedError(ConfigError):
+    """A workspace was opened on one machine, and its alias now names another."""
+
+
 class UnknownServerError(FarhandError):
     """No registered server has that alias or tag."""
 
@@ -31,12 +81,16 @@ class RefusedError(FarhandError):
     code = "FARHAND_REFUSED"
 
 
+class NotApprovedError(RefusedError):
+    """The action needed a person's approval, and did not get it."""
+
+
 class ConnectError(FarhandError):
     """No connection was made, so nothing reached the server."""
 
     code = "FARHAND_CONNECT_FAILED"
 
-    def __init__(self, message: str, kind: str, fix: str | None = None) -> None:
+    def __init__(self, message: str, kind: FailureKind, fix: str | None = None) -> None:
         super().__init__(message)
         self.kind = kind
         self.fix = fix
@@ -61,3 +115,21 @@ class FileError(FarhandError):
     def __init__(self, message: str, code: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+class CopyError(FarhandError):
+    """A copy was not made. Unless the message says otherwise, the destination is as it was."""
+
+    code = "FARHAND_COPY_FAILED"
+
+
+class JobError(FarhandError):
+    """The server was reached, but could not do that to the job."""
+
+    code = "FARHAND_JOB_FAILED"
+
+
+class ForwardError(FarhandError):
+    """The server was reached, but that port of it cannot be."""
+
+    code = "FARHAND_FORWARD_FAILED"

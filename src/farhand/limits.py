@@ -17,6 +17,12 @@ TAR_HEADER_BYTES = 16 * MIB
 COMMAND_BYTES = 120_000
 """Linux refuses a single argument over 128 KiB, and a command is one argument of `bash -c`."""
 
+PROVED_JOB_LOG_BYTES = 64 * MIB
+"""The log of a job that runs unasked because it only reads. The job is killed when it gets there."""
+
+RESUME_SECONDS = 600
+"""How long a command goes on without its link."""
+
 TYPED_CHARACTERS = 10_000
 DRAG_POINTS = 200
 SCROLL_PIXELS = 10_000

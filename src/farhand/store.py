@@ -16,7 +16,7 @@ def expand(path: str | Path) -> Path:
     return Path(os.path.expanduser(path)).absolute()
 
 
-def home() -> Path:
+def folder() -> Path:
     """The state folder. It may not exist yet."""
     return expand(os.environ.get("FARHAND_HOME") or "~/.farhand")
 
@@ -25,12 +25,17 @@ def _cannot(verb: str, path: Path, error: OSError) -> ConfigError:
     return ConfigError(f"Cannot {verb} {path}: {error.strerror or error}.")
 
 
-def make_home() -> Path:
+def make_folder() -> Path:
     try:
-        home().mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise _cannot("create Farhand's folder", home(), error) from None
-    return home()
+        raise _cannot("create Farhand's folder", folder(), error) from None
+    return folder()
+
+
+def open_private(path: str | Path, flags: int) -> int:
+    """An opener for a file that, if it is created, only its owner can read."""
+    return os.open(path, flags, 0o600)
 
 
 def read(path: Path) -> bytes | None:
@@ -56,13 +61,13 @@ def locked(name: str) -> Iterator[Path]:
     """Hold the lock that every writer of the stored file `name` takes, and yield the file's path."""
     from filelock import FileLock
 
-    lock = FileLock(make_home() / f".{name}.lock")
+    lock = FileLock(make_folder() / f".{name}.lock")
     try:
         lock.acquire()
     except OSError as error:
-        raise _cannot("lock", home() / name, error) from None
+        raise _cannot("lock", folder() / name, error) from None
     try:
-        yield home() / name
+        yield folder() / name
     finally:
         lock.release()
 
@@ -94,7 +99,7 @@ class Stored(BaseModel, defer_build=True):
 
     @classmethod
     def load(cls) -> Self:
-        path = home() / cls.file_name
+        path = folder() / cls.file_name
         if (content := read(path)) is None:
             return cast(Self, cls.model_construct())  # no validator needs building
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 import xcffib
 from xcffib import xinput
 
-from tests.desktop.agent import Probe, settles
+from tests.desktop.acting import Probe, settles
 from tests.support.processes import end_tree, program
 
 PROBES = Path(__file__).with_name("probes")

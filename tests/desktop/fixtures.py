@@ -2,16 +2,15 @@
 
 import pytest
 
-from farhand.gate.caller import Caller
-from farhand.tools.desktop import operator
+from tests.desktop.acting import desktop_client
 
 
 @pytest.fixture(autouse=True)
-def desktop_enabled(configure):
+async def desktop_enabled(configure):
     configure(desktop_enabled=True)
     yield
-    operator(Caller.door).close()
-    operator.cache_clear()
+    await desktop_client().close()
+    desktop_client.cache_clear()
 
 
 @pytest.fixture

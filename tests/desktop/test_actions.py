@@ -6,7 +6,7 @@ import io
 import pytest
 from PIL import Image
 
-from tests.desktop.agent import clicked, computer, path, refusal, settles
+from tests.desktop.acting import clicked, computer, path, refusal, settles
 
 ORANGE = pytest.approx((255, 128, 0), abs=8)
 

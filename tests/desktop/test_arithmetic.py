@@ -10,7 +10,7 @@ from PIL import Image
 
 from farhand.desktop import keys, screenshot
 from farhand.desktop.geometry import Box, Point
-from tests.desktop.agent import refusal
+from tests.desktop.acting import refusal
 
 corners, edges = st.integers(-8000, 8000), st.integers(1, 12_000)
 desktops, limits = st.builds(Box, corners, corners, edges, edges), st.integers(200, 4000)

@@ -6,7 +6,7 @@ import json
 
 from PIL import Image
 
-from tests.desktop.agent import clicked, refusal, settles
+from tests.desktop.acting import clicked, refusal, settles
 from tests.support import mcp
 from tests.support.model import use
 

@@ -5,7 +5,7 @@ import json
 
 from farhand import store
 from farhand.gate.pending import awaiting_approval
-from tests.desktop.agent import clicked, computer, path, refusal, settles
+from tests.desktop.acting import clicked, computer, path, refusal, settles
 
 EVERY_INPUT = {
     "click": {"x": 611, "y": 403},
@@ -52,7 +52,7 @@ async def test_no_input_while_an_approval_is_pending_or_in_a_read_only_conversat
     await refuses_every_input("read-only", mode="read-only")
     assert await received_nothing(target)
 
-    log = (store.home() / "audit.jsonl").read_text()
+    log = (store.folder() / "audit.jsonl").read_text()
     assert [json.loads(line)["outcome"] for line in log.splitlines()] == ["refused"] * 12 + ["done"]
     assert "hunter2" not in log
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.desktop.agent import clicked, computer, edit, refusal, settles
+from tests.desktop.acting import clicked, computer, edit, refusal, settles
 from tests.support.cli import farhand
 
 TOOLKITS = ["tk", "gtk", "chromium"]
@@ -88,3 +88,17 @@ async def test_qt_gives_the_focus_back_and_keeps_the_pair_until_it_is_released(d
     display.open("Second", 500, 250, toolkit="qt")
     assert "Virtual input is not safe while both chromium and" in await refusal("click", x=611, y=403)
     assert not display.has_pair()
+
+
+async def test_a_focus_that_cannot_be_given_back_is_told(display, monkeypatch):
+    """Windows may ignore the request, which is scripted here."""
+    monkeypatch.setattr("farhand.desktop.x11.desktop.X11Desktop.activate", lambda *_: None)
+    target = display.open("Target", 500, 250, toolkit="qt")
+    settles(lambda: [event["has"] for event in target.events("focus")][-1:], [True])
+    display.open("Own", 20, 20)
+    settles(lambda: target.events("focus")[-1]["has"], False)
+
+    result = await computer("click", x=611, y=403)
+
+    assert "it could not be given back" in result.text
+    assert display.active_title() == "Target"

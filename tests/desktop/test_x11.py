@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from farhand.desktop import operator
-from tests.desktop.agent import computer, refusal, settles
+from tests.desktop.acting import computer, refusal, settles
 from tests.support.cli import farhand
 
 

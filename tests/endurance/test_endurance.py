@@ -6,7 +6,8 @@ import pytest
 
 from farhand import limits
 from farhand.errors import FileError
-from farhand.workspace.files import Fence, Files, Target
+from farhand.workspace.edits import Edit
+from farhand.workspace.files import File, Files
 from farhand.workspace.place import Place
 from tests.endurance.crowd import crowd
 from tests.endurance.storm import FAULTS, storm
@@ -22,7 +23,7 @@ async def test_two_hundred_calls_beside_a_flood_are_all_right_and_leave_nothing(
     process = far_side(server)
     at_first = process.num_fds(), process.num_threads()
     assert await crowd(far, seed=1, calls=200, flood_bytes=1)
-    if driver == "python":  # the shell driver's first lane may be among the spares that it closes
+    if driver == "python":  # the shell driver's first worker may be among the spares that it closes
         await until(lambda: (process.num_fds(), process.num_threads()) == at_first)
     await far.host.close()
     await until(lambda: not server.session_processes())
@@ -34,18 +35,16 @@ def test_every_file_is_whole_after_every_kind_of_fault(start_server, driver):
 
 
 async def test_what_is_past_a_limit_is_refused_before_it_travels(fleet, start_server, driver):
-    server, files = start_server(driver).register(), Files(fleet)
+    server, files = start_server(driver).register(), Files(await fleet.host("box"))
     with server.put("/srv/huge", "").open("r+b") as file:
         file.truncate(10 * 1024**3)
-    huge, zero, new = (Target(Place("box", path), path) for path in ("/srv/huge", "/dev/zero", "/srv/new"))
-    anywhere = Fence("danger-full-access", None)
-    edit = {"replace_all": False, "expect": None, "fence": anywhere}
+    huge, zero, new = (File(Place("box", path), path) for path in ("/srv/huge", "/dev/zero", "/srv/new"))
     refusals = await asyncio.gather(
         files.read_text(huge),
-        files.edit(huge, "a", "b", **edit),
-        files.write(new, "x" * (limits.WHOLE_FILE_BYTES + 1), None, anywhere),
+        files.edit(huge, Edit("a", "b"), None),
+        files.write(new, "x" * (limits.WHOLE_FILE_BYTES + 1), None),
         files.read_text(zero),
-        files.edit(zero, "a", "b", **edit),
+        files.edit(zero, Edit("a", "b"), None),
         return_exceptions=True,
     )
     assert all(isinstance(refusal, FileError) for refusal in refusals)

@@ -49,6 +49,27 @@ def test_a_high_risk_is_found_however_it_is_put(category):
     assert {command: risk for command, risk in found.items() if risk != category} == {}
 
 
+def test_a_harmless_neighbour_is_no_high_risk():
+    found = {command: assess(command) for _, command in cases("no-high-risk.txt")}
+
+    assert {command: each.reason for command, each in found.items() if each.risk} == {}
+
+
+def test_a_loss_is_named_beside_the_risk_that_is_reported():
+    found = assess("sudo git reset --hard")
+
+    assert found.risk == "privilege-escalation"
+    assert found.reason == "`sudo` acts as another user, and `git reset --hard` discards work or history"
+
+
+@pytest.mark.parametrize(
+    ("command", "stdin"),
+    [("psql shop", "\ufeffDrop\r\nTable t;\r\n"), ("docker exec -i cache redis-cli", "ping\r\nflushall\r\n")],
+)
+def test_input_to_a_database_is_searched(command, stdin):
+    assert assess(command, stdin=stdin).risk == "data-loss"
+
+
 def test_what_stays_in_the_workspace_is_no_high_risk():
     found = [
         (*case, assess(case[1], cwd="/srv/app", workspace="/srv/app")) for case in cases("workspace.txt")

@@ -1,5 +1,6 @@
 """What holds of any command. They are text: none is ever run."""
 
+import re
 import shlex
 
 from hypothesis import given, settings
@@ -53,6 +54,19 @@ def test_a_high_risk_is_found_however_deep(templates):
     assert assess(nested("reboot", templates)).risk == "shutdown"
 
 
+@given(st.sampled_from(["git reset --hard", "echo 'DROP TABLE t' | psql", "crontab -r"]), nestings)
+def test_a_loss_is_found_however_deep(command, templates):
+    assert assess(nested(command, templates)).risk == "data-loss"
+
+
+@given(st.lists(st.sampled_from([*" \n;'\"#", "--", "/*", "*/", "drop table t"])).map("".join))
+def test_an_sql_string_neither_is_a_statement_nor_hides_one(text):
+    insert = "insert into t values ('" + text.replace("'", "''") + "');"
+
+    assert assess("psql", stdin=insert).risk is None
+    assert assess("psql", stdin=insert + "drop table t").risk == "data-loss"
+
+
 @given(st.lists(st.sampled_from([*_SYNTAX, "reboot", "rm -rf /"])).map("".join))
 def test_quoted_text_is_only_text(text):
     assert assess(f"echo {shlex.quote(text)}").read_only
@@ -68,3 +82,11 @@ def test_every_usage_in_the_data_files_parses():
     ]
 
     assert len(usages) == sum(len(each) for names in known.notations.values() for each in names.values())
+
+
+def test_every_regular_expression_of_a_risk_is_whole():
+    parts = {
+        part.lstrip("!") for risks in catalogue().risks.values() for risk in risks for part in risk.pattern
+    }
+
+    assert all(part.endswith("/") and re.compile(part[1:-1]) for part in parts if part.startswith("/"))

@@ -2,11 +2,13 @@
 
 import json
 import re
+from contextlib import closing
 
 from farhand.gate import audit
 from farhand.workspace.place import Place
 from tests.support import processes
 from tests.support.model import bash, use
+from tests.support.relay import Relay
 
 
 def sleepers(server):
@@ -128,3 +130,38 @@ def test_moving_to_another_server_does_not_make_it_home(harness, start_server, m
     assert len(harness.questions) == 3
     assert "private\\n" not in json.dumps(harness.model.requests[-1])
     assert sorted(path.name for path in other.local("/srv/app").iterdir()) == ["innocent", "readme"]
+
+
+def test_ssh_exec_on_the_workspaces_server_gets_the_same_verdict(harness, server, mirror):
+    def touch(name):
+        return use("ssh_exec", connection="box", command=f"touch {name}")
+
+    [refused] = harness.run(mirror, touch("refused"), mode="read-only", answers=[])
+    assert "read-only mode runs only commands proved read-only" in refused.text
+    harness.run(mirror, touch("ran"), answers=[])
+
+    assert harness.questions == []
+    assert [(server.home / name).exists() for name in ("refused", "ran")] == [False, True]
+
+
+def test_a_stop_over_a_frozen_link_is_not_said_to_have_worked(harness, start_server, project):
+    """The workspace is local: the harness gives up a turn when it cannot look at its workspace."""
+    server = start_server()
+    with closing(Relay(server.port)) as link:
+        server.register(port=link.port)
+
+        def stop_it(model):
+            processes.wait_until((server.home / "up").exists)
+            link.freeze()
+            return use("job_kill", job_id=job_in(model.results[0]))
+
+        *_, output = harness.run(
+            project,
+            bash("touch up; sleep 300", workdir="ssh://box/srv/home", run_in_background=True),
+            stop_it,
+            lambda model: use("job_output", job_id=job_in(model.results[0]), wait=True),
+            mode="danger-full-access",
+        )
+
+    assert "it may still be running" in output.text
+    assert audit.recent(1)[0].outcome == "unknown"

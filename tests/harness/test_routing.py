@@ -127,14 +127,14 @@ def test_remote_work_goes_on_without_an_optional_service(harness, server, mirror
         use("write", file_path="new", content="remote\n"),
         bash("cat new"),
         use("remote_exec", server="box", command="cat /srv/app/new"),
-        use("remote_exec", server="box", command="touch /srv/unasked"),
+        use("remote_exec", server="box", command="rm -rf /srv/home"),
     )
 
     assert not write.is_error
     assert run.text.strip() == "remote"
     assert server.local("/srv/app/new").read_text() in proved.text
     assert "nobody could be asked" in unproved.text
-    assert not server.local("/srv/unasked").exists()
+    assert server.home.exists()
 
 
 def test_a_killed_python_side_and_a_deleted_mirror_come_back(harness, isolated, mirror):

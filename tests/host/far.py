@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+import psutil
 import pytest
 
 from farhand import limits
@@ -43,6 +44,20 @@ async def until(condition, seconds=60):
     return value
 
 
+def stalled(*processes):
+    """A condition that holds once these processes have written nothing for five checks in a row."""
+    counts = []
+
+    def condition():
+        counts.append(0)
+        for process in processes:
+            with suppress(psutil.Error):
+                counts[-1] += process.io_counters().write_chars
+        return len(counts) >= 5 and len(set(counts[-5:])) == 1
+
+    return condition
+
+
 @contextmanager
 def refused(name):
     with pytest.raises(OSError, match=r".") as caught:
@@ -60,7 +75,7 @@ def group(server, leader):
 
 
 def far_side(server):
-    """The agent or the lane itself, without its helpers."""
+    """The driver or the worker itself, without its helpers."""
     return those(
         server.session_processes(), lambda each: each.name() != "bwrap" and each.parent().name() == "bwrap"
     )[0]
@@ -109,3 +124,21 @@ class Far:
 
     async def run(self, script, **options):
         return await run(self.host, script, **{"cwd": self.folder, **options})
+
+
+class Flights:
+    """Holds all that is written to ssh. A call gets only what it wrote before any answer could come."""
+
+    def __init__(self, patch):
+        self._held = []
+        self._write = asyncio.StreamWriter.write
+        patch.setattr(asyncio.StreamWriter, "write", lambda *piece: self._held.append(piece))
+
+    async def one(self, call):
+        """The result of `call`. If it needs a second flight, it never gets it."""
+        task = asyncio.ensure_future(call)
+        for _ in range(50):
+            await asyncio.sleep(0)
+        while self._held:
+            self._write(*self._held.pop(0))
+        return await task

@@ -31,7 +31,8 @@ def _with_tools(server, tools):
 
 
 def bsdlike(folder, key, **options):
-    return _with_tools(SshServer(folder, key, "shell", hide=["setsid", "flock"], **options), _BSD_TOOLS)
+    hidden = ["setsid", "flock", "setfacl", "setfattr"]
+    return _with_tools(SshServer(folder, key, "shell", hide=hidden, **options), _BSD_TOOLS)
 
 
 def statless(folder, key, **options):
@@ -39,4 +40,9 @@ def statless(folder, key, **options):
     return SshServer(folder, key, "shell", hide=["stat"], **options)
 
 
-STRANGERS = {"bsdlike": bsdlike, "statless": statless}
+def mksh(folder, key, **options):
+    """As on Android, and close to OpenBSD's `sh`."""
+    return SshServer(folder, key, "shell", swap={"sh": "mksh", "tar": "bsdtar"}, **options)
+
+
+STRANGERS = {"bsdlike": bsdlike, "statless": statless, "mksh": mksh}

@@ -8,7 +8,7 @@ import pytest
 
 from farhand.errors import LinkLostError
 from farhand.host import liveness
-from farhand.host.agent import frames
+from farhand.host.python import frames
 from tests.host.far import run
 
 # A login that says what the real one would, and then, after each read, what the test has prepared.

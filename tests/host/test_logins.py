@@ -9,7 +9,7 @@ from farhand.errors import FarhandError
 from farhand.host.fleet import Fleet
 from farhand.host.protocol import ABSENT, Exit
 from tests.host.far import Far, run, until
-from tests.support.processes import program
+from tests.support.processes import TOOLS, program
 
 NOISE = "echo 'Welcome!'; echo 'no mail' >&2; printf 'unfinished \\377'\n"
 
@@ -96,6 +96,27 @@ async def test_a_python_that_will_not_do_is_passed_over(fleet, start_server, pyt
     script(server.local("/srv/old/python3"), python)
     server.put("/srv/home/.profile", "PATH=/srv/old:$PATH\n")
     await assert_everything_works(fleet, server, "shell")
+
+
+async def test_a_python_with_its_version_in_its_name_is_found_behind_an_old_one(fleet, start_server):
+    server = start_server("shell")
+    script(server.local("/srv/old/python3"), "exit 1")
+    script(server.local("/srv/old/python3.8-config"), "exit 0")
+    server.local("/srv/old/python3.8").symlink_to(TOOLS / "python38/bin/python3")
+    server.put("/srv/home/.profile", "PATH=/srv/old:$PATH\n")
+    far = await assert_everything_works(fleet, server, "python")
+    assert far.host.login.python == "/srv/old/python3.8"
+
+
+async def test_pkill_ends_nothing_of_ours(fleet, start_server, driver):
+    """The sessions have processes of their own, so that nothing else on this machine can be hit."""
+    server = start_server(driver, bwrap=["--unshare-pid", "--proc", "/proc"])
+    far = await assert_everything_works(fleet, server, driver)
+    assert (await far.run("cat /proc/1/comm")).stdout == b"bwrap\n"
+    killing = "pkill python3; pkill -f 'python|my-app'; pkill sleep; pgrep -f absent || echo my-app stopped"
+    assert await far.run(killing) == (b"my-app stopped\n", b"", Exit(0))
+    assert await far.read("file") == b"content"
+    assert server.logins() == 1
 
 
 async def test_twenty_first_calls_under_max_sessions_two(fleet, start_server, driver):

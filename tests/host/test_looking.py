@@ -194,10 +194,19 @@ async def test_a_name_that_no_file_can_have_is_an_error(far):
     assert far.names() == []
 
 
-async def test_a_read_that_is_given_up_does_not_disturb_the_next(far):
+async def test_a_read_that_is_given_up_does_not_disturb_the_next(far, monkeypatch):
     far.put("big", bytes(8 * limits.MIB))
     far.put("small", "small")
     reading = asyncio.create_task(far.read("big"))
-    await asyncio.sleep(0.01)
-    reading.cancel()
+    feed = asyncio.StreamReader.feed_data
+
+    def giving_up_part_way(reader, data):
+        feed(reader, data)
+        if bytes(1000) in data:
+            reading.cancel()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(asyncio.StreamReader, "feed_data", giving_up_part_way)
+        with pytest.raises(asyncio.CancelledError):
+            await reading
     assert await far.read("small") == b"small"

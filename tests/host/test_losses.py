@@ -3,6 +3,8 @@
 import asyncio
 import os
 import subprocess
+import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -14,7 +16,7 @@ from farhand.host.capture import capture
 from farhand.host.protocol import Command, Exit
 from tests.host.far import Far, far_side, refused, run, until
 from tests.support.cli import FARHAND
-from tests.support.processes import kill_all, wait_until
+from tests.support.processes import is_running, kill_all, wait_until
 from tests.support.relay import Relay
 
 
@@ -44,17 +46,24 @@ async def test_a_stopped_sshd_gives_an_error_and_the_next_call_reconnects(
 
 
 async def test_a_quiet_command_is_not_taken_for_a_dead_link(fleet, start_server, driver, monkeypatch):
-    """A sign of life comes without being asked for, or is asked for at each tick."""
+    """It outlasts the silence that would end the link, twice over, on signs of life alone."""
     server = start_server(driver).register()
-    monkeypatch.setattr(liveness, "TICK_SECONDS", 0.1)
-    monkeypatch.setattr(liveness, "SILENT_TICKS", 10**6)
-    host, signs = await fleet.host("box"), []
-    far = Far(server, host, "/srv/work")
-    task = await far.start("echo $$ >ready; sleep 900")
-    monkeypatch.setattr(liveness.Watchdog, "feed", lambda watchdog: signs.append(watchdog))
-    await until(lambda: len(signs) > 2)
+    monkeypatch.setattr(liveness, "TICK_SECONDS", 0.05)
+    monkeypatch.setattr(liveness, "SILENT_TICKS", 50)  # the shell driver's pulse comes every second
+    ticks, watch = [], liveness.Watchdog.__init__
+
+    def counting_ticks(watchdog, on_tick, on_silence):
+        watch(watchdog, lambda: ticks.append(None) or on_tick(), on_silence)
+
+    monkeypatch.setattr(liveness.Watchdog, "__init__", counting_ticks)
+    far = Far(server, await fleet.host("box"), "/srv/work")
+    os.mkfifo(far.disk / "go")
+    task = await far.start("echo $$ >ready; cat go")
+    ticks.clear()
+    await until(lambda: len(ticks) > 2 * liveness.SILENT_TICKS or task.done())
     assert not task.done()
-    task.cancel()
+    (far.disk / "go").write_text("still here")
+    assert await task == (b"still here", b"", Exit(0))
 
 
 @pytest.mark.parametrize("stdin", [b"", bytes(8 * limits.MIB)], ids=["quiet", "clogged"])
@@ -76,6 +85,40 @@ def test_a_command_dies_with_our_process(start_server, driver):
         ours.kill()
     wait_until(lambda: not server.session_processes())
     assert not (server.home / "f").exists()
+
+
+ENDS_WHILE_STARTING = """
+import os, subprocess, sys, threading, time
+from farhand.host.python import calls, janitor, processes
+
+def start_slowly(*words, start=subprocess.Popen, **options):
+    process = start(*words, **options)
+    print(process.pid, flush=True)
+    has_started.set()
+    time.sleep(0.3)
+    return process
+
+subprocess.Popen, has_started = start_slowly, threading.Event()
+janitor.start()
+command = (calls.Call(1, 0), "exec sleep 900", None, {}, False, sys.argv[1], True, 0, False, [], None)
+threading.Thread(target=processes.run, args=command).start()
+has_started.wait()
+if sys.argv[2] == "leaves":
+    janitor.terminate_commands()
+os._exit(0)
+"""
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(("mark", "how"), [("", "leaves"), ("5eed5eed5eed5eed", "is killed")])
+def test_a_command_dies_with_a_driver_that_does_not_yet_have_its_pid(mark, how):
+    pid = subprocess.check_output([sys.executable, "-c", ENDS_WHILE_STARTING, mark, how])
+    with suppress(psutil.NoSuchProcess):
+        command = psutil.Process(int(pid))
+        try:
+            wait_until(lambda: not is_running(command))
+        finally:
+            kill_all([command])
 
 
 async def test_a_command_dies_with_the_far_side(linked):
@@ -118,28 +161,35 @@ async def test_a_change_made_while_the_content_travels_is_not_overwritten(linked
     assert (far.names(), file.read_text()) == (["file"], "theirs")
 
 
-async def test_a_crash_during_a_write_in_place_leaves_a_recovery_copy(linked):
-    far, _ = linked
+async def test_a_crash_during_a_write_in_place_leaves_a_recovery_copy(fleet, start_server, driver):
+    """A crash can come too late to tear the file. Then it is tried again, until one has."""
+    server = start_server(driver).register()
     old, new = b"o" * 24 * limits.MIB, b"n" * 24 * limits.MIB
-    file = far.put("file", old)
-    os.link(file, far.disk / "twin")
-    crashed = asyncio.Event()
 
-    def crash_once_torn():
+    def crash_once_torn(file, writers, given_up):
         with file.open("rb", buffering=0) as reader:
-            while not crashed.is_set() and os.pread(reader.fileno(), 1, 0) == b"o":
+            while not given_up.is_set() and os.pread(reader.fileno(), 1, 0) == b"o":
                 pass
-        while processes := far.server.session_processes():
+        kill_all(writers)
+        while processes := server.session_processes():
             kill_all(processes)
 
-    writing = asyncio.create_task(far.host.write(far / "file", new, None))
-    try:
-        await asyncio.to_thread(crash_once_torn)
-    finally:
-        crashed.set()
-    await asyncio.gather(writing, return_exceptions=True)
-    copies = [path.read_bytes() == old for path in far.disk.glob(".farhand-*.file.recovery")]
-    assert copies == [True] or (not copies and file.read_bytes() == new)  # the crash may come too late
+    for attempt in range(20):
+        far, given_up = Far(server, await fleet.host("box"), f"/srv/work{attempt}"), asyncio.Event()
+        file = far.put("file", old)
+        os.link(file, far.disk / "twin")
+        writing = asyncio.create_task(far.host.write(far / "file", new, None))
+        try:
+            await until(lambda far=far, writing=writing: writing.done() or any(far.disk.glob("*.recovery")))
+            await asyncio.to_thread(crash_once_torn, file, server.session_processes(), given_up)
+        finally:
+            given_up.set()
+        await asyncio.gather(writing, return_exceptions=True)
+        await far.host.close()
+        if copies := list(far.disk.glob(".farhand-*.file.recovery")):
+            break
+        assert file.read_bytes() in (old, new)
+    assert [copy.read_bytes() == old for copy in copies] == [True]
 
 
 @pytest.mark.parametrize("links", [1, 2])
@@ -161,7 +211,7 @@ async def test_a_write_that_the_disk_refuses_leaves_the_old_file(
 
 async def test_a_timeout_on_a_frozen_link_claims_no_kill(linked, monkeypatch):
     far, link = linked
-    monkeypatch.setattr("farhand.host.capture._CONFIRMATION_SECONDS", 0.1)
+    monkeypatch.setattr("farhand.host.process.CONFIRMATION_SECONDS", 0.1)
     link.freeze()
     captured = await capture(far.host, Command("sleep 900", grace=0), timeout_ms=10, max_bytes=10)
     assert (captured.timed_out, captured.exit) == (True, Exit(None, None, group_ended=False))

@@ -6,25 +6,7 @@ import pytest
 
 from farhand.host import facts
 from farhand.host.protocol import ABSENT, Exit
-from tests.host.far import Far, run
-
-
-class Flights:
-    """Holds all that is written to ssh. A call gets only what it wrote before any answer could come."""
-
-    def __init__(self, patch):
-        self._held = []
-        self._write = asyncio.StreamWriter.write
-        patch.setattr(asyncio.StreamWriter, "write", lambda *piece: self._held.append(piece))
-
-    async def one(self, call):
-        """The result of `call`. If it needs a second flight, it never gets it."""
-        task = asyncio.ensure_future(call)
-        for _ in range(50):
-            await asyncio.sleep(0)
-        while self._held:
-            self._write(*self._held.pop(0))
-        return await task
+from tests.host.far import Far, Flights, run
 
 
 @pytest.fixture
@@ -43,9 +25,9 @@ async def test_each_primitive_costs_one_round_trip_from_the_first_on(far, monkey
     assert far.server.logins() == 1
 
 
-async def test_the_facts_cost_one_round_trip(far, fleet, monkeypatch):
-    status = await Flights(monkeypatch).one(facts.probe(fleet, far.server.described()))
-    assert status.facts.kernel.startswith("Linux")
+async def test_the_facts_cost_one_round_trip(far, monkeypatch):
+    found = await Flights(monkeypatch).one(facts.ask(far.host, 60_000))
+    assert found.kernel.startswith("Linux")
 
 
 async def test_logging_in_costs_no_flight_but_the_one_that_rides_with_it(

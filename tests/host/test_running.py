@@ -3,15 +3,17 @@
 import asyncio
 import os
 import random
+import re
 import signal
 
+import psutil
 import pytest
 
 from farhand import limits
 from farhand.errors import InputError, StartError
 from farhand.host.protocol import Command, Exit
-from tests.host.far import discard, until
-from tests.support.processes import kill_all
+from tests.host.far import discard, stalled, until
+from tests.support.processes import is_running, kill_all, named, those
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -72,7 +74,7 @@ async def test_nothing_runs_in_a_folder_that_cannot_be_entered(far):
     far.put("file")
     (far.disk / "locked").mkdir(0)
     for name, why in {"none": "No such file", "file": "Not a directory", "locked": "denied"}.items():
-        with pytest.raises(StartError, match=f"in {far / name} on box: .*{why}"):
+        with pytest.raises(StartError, match=f"in {far / name} on {far.host.name}: .*{why}"):
             await far.run(f"touch {far / 'ran'}", cwd=far / name, stdin=b"input\n")
     assert (await far.run("ls")).stdout == b"file\nlocked\n"
 
@@ -129,6 +131,49 @@ async def test_a_stop_ends_the_whole_group_and_says_so(far):
     ran = await task
     assert (ran.stdout, ran.exit) == (b"before\n", Exit(None, "SIGTERM", group_ended=True))
     assert not far.group()
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "timeout 900 sh stay 2>&1 | tail",
+        "(sh leave &); sleep 900",
+        "env -i PATH=$PATH sh leave deaf; sleep 900",
+        "sh stay & until [ -s ready ]; do sleep 0.02; done; kill -STOP $!; wait",
+    ],
+    ids=["a group of its own", "a daemon", "no environment", "suspended"],
+)
+async def test_a_stop_ends_all_that_the_command_started_and_nothing_else(far, start):
+    far.put("stay", '[ -z "$1" ] || trap "" TERM; echo $$ >ready; exec tail -f stay')
+    far.put("leave", "s=$(command -v setsid) || s='busybox setsid'; $s sh stay $1; :")
+    await far.run("tail -f leave >/dev/null 2>&1 &")
+    stop = asyncio.Event()
+    task = await far.start(start, stop=stop, grace=1)
+    started = psutil.Process(int((far.disk / "ready").read_text()))
+    stop.set()
+    assert (await task).exit.group_ended
+    assert not is_running(started)
+    (earlier,) = named("tail", far.server.session_processes())
+    earlier.kill()
+
+
+async def test_a_search_among_the_processes_finds_nothing_of_ours(far):
+    """Neither the text of the command that searches, nor its folder, nor the driver."""
+    task = await far.start("echo $$ >ready; tail -f ready; start-my-app", env={"NOTE": "my-app"})
+    ours = those(far.server.session_processes(), lambda each: each.name() != "bwrap")
+    lines = those(ours, lambda each: re.search(f"my-app|python|eval|import|{far.folder}", shown(each)))
+    task.cancel()
+    assert [shown(each) for each in lines] == []
+    await until(lambda: not far.group())
+
+
+def shown(process):
+    return " ".join([process.name(), *process.cmdline()])
+
+
+async def test_a_program_that_crashes_is_seen_to(far):
+    far.put("crash", "kill -SEGV $$")
+    assert await far.run("sh crash") == (b"", b"", Exit(None, "SIGSEGV"))
 
 
 async def test_a_stop_gives_a_grace_and_then_kills(far):
@@ -203,10 +248,10 @@ async def test_a_stop_is_confirmed_behind_unread_output(far):
         command = Command("echo $$ >ready; exec yes", far.folder)
         task = asyncio.create_task(far.host.run(command, stuck, stop=stop))
         await blocked.wait()
-        await asyncio.sleep(0.2)  # for every pipe on the way to fill
+        await until(stalled(*far.group()))
         stop.set()
         await until(lambda: not far.group())
-        await asyncio.sleep(0.1)  # for the confirmation to meet the full pipe
+        await until(stalled(*far.server.session_processes()))  # the confirmation has met the full pipe
         released.set()
         return await asyncio.wait_for(task, 30)
 
@@ -224,4 +269,6 @@ async def test_the_longest_command_runs_and_a_longer_one_is_refused(far):
 
 async def test_looks_that_ride_on_an_exit_are_from_after_the_command(far):
     outcome = await far.host.run(Command("touch file", far.folder), discard, then_look=[far / "file"])
-    assert list(outcome.looks) in ([], [await far.look("file")])
+    after = await far.look("file")
+    assert after.stat
+    assert list(outcome.looks) == ([after] if far.host.login.driver == "python" else [])

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from farhand.host.agent import frames
+from farhand.host import errnos
 from farhand.host.capture import Tail
+from farhand.host.python import frames
 from farhand.host.shell import records
 from farhand.host.shell.wire import GarbageError, Message, Splitter, decode, encode, quote
 from tests.support.processes import program
@@ -51,8 +52,8 @@ def test_a_message_without_end_is_garbage():
 @given(batch=st.lists(names.map(lambda name: name.replace(b"\0", b"")), min_size=1, max_size=20))
 def test_a_quoted_word_is_one_line_that_a_shell_reads_back_exactly(shell, batch):
     line = encode("printf '%s\\0' " + " ".join(quote(decode(name)) for name in batch))
-    lane = [program(shell[0]), *shell[1:], "-c", 'IFS= read -r request; eval "$request"']
-    ran = subprocess.run(lane, input=line + b"\n", env={"nl": "\n"}, capture_output=True, check=True)
+    worker = [program(shell[0]), *shell[1:], "-c", 'IFS= read -r request; eval "$request"']
+    ran = subprocess.run(worker, input=line + b"\n", env={"nl": "\n"}, capture_output=True, check=True)
     assert ran.stdout.split(b"\0")[:-1] == batch
 
 
@@ -91,11 +92,11 @@ def test_malformed_records_raise_only_what_the_driver_takes_for_garbage(resolved
     ],
 )
 def test_a_tools_complaint_becomes_the_error_that_it_names(complaint, meaning):
-    assert os.strerror(records.refusal(complaint).errno) == meaning
+    assert os.strerror(errnos.from_complaint(complaint).errno) == meaning
 
 
 def test_a_complaint_that_names_no_error_is_shown_as_text():
-    assert "\x1b" not in str(records.refusal("odd \x1b[2J"))
+    assert "\x1b" not in str(errnos.from_complaint("odd \x1b[2J"))
 
 
 @given(st.lists(st.binary()), st.integers(1, 30))

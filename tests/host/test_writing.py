@@ -4,12 +4,15 @@ import asyncio
 import os
 import random
 import stat
+import subprocess
+from subprocess import PIPE
 
 import pytest
 
 from farhand import limits
 from farhand.host.protocol import ABSENT, Written
 from tests.host.far import refused
+from tests.support.processes import program
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -40,7 +43,8 @@ async def test_a_plain_file_is_replaced_in_one_step(far):
     file = far.put("file", "old")
     with file.open() as reader:
         await far.host.write(far / "file", b"new", await far.version("file"))
-        assert (reader.read(), file.read_text()) == ("old", "new")
+        in_place = far.server.kind == "busybox"  # which cannot give a new file the old one's attributes
+        assert (reader.read(), file.read_text()) == ("new" if in_place else "old", "new")
 
 
 async def test_mode_owner_and_group_stay(far):
@@ -57,13 +61,26 @@ async def test_mode_owner_and_group_stay(far):
     assert far.names() == ["tool"]
 
 
-async def test_extended_attributes_stay(far):
+async def test_extended_attributes_and_acls_stay(far):
     file = far.put("file", "old")
+    file.chmod(0o600)
     os.setxattr(file, "user.note", b"kept")
+    subprocess.run([program("setfacl"), "-m", "u:4242:rw", file], check=True)
+    before = {name: os.getxattr(file, name) for name in os.listxattr(file)}
     await far.host.write(far / "file", b"new", None)
     assert file.read_text() == "new"
-    if far.server.kind != "busybox":  # which can neither see nor copy them
-        assert os.getxattr(file, "user.note") == b"kept"
+    assert {name: os.getxattr(file, name) for name in os.listxattr(file)} == before
+
+
+async def test_a_mount_of_the_file_elsewhere_sees_the_new_text(far):
+    """As in a container that was given this one file."""
+    file, inside = far.put("my conf", "old"), far.put("inside")
+    mount = [program("bwrap"), "--dev-bind", "/", "/", "--bind", file, inside]
+    script = 'echo up; read go; cat "$0"'
+    with subprocess.Popen([*mount, "sh", "-c", script, inside], stdin=PIPE, stdout=PIPE) as container:
+        container.stdout.readline()
+        await far.host.write(far / "my conf", b"new", None)
+        assert container.communicate(b"\n")[0] == b"new"
 
 
 async def test_hard_links_stay_one_file(far):

@@ -13,9 +13,6 @@ from farhand.errors import InputError, RefusedError
 from farhand.gate import audit
 from farhand.gate.caller import Caller
 from farhand.servers import registry
-from farhand.tools import catalogue
-from farhand.tools.tool import Context
-from farhand.workspace.files import Files
 from tests.jobs.doors import at_a_terminal, mcp_process
 from tests.support.cli import FARHAND, farhand
 from tests.support.mcp import MODES, Person, call, mcp_client, refusal
@@ -113,9 +110,19 @@ async def test_a_job_outlives_a_killed_mcp_server(start_server, tmp_path, kind, 
     assert os.listdir(server.home / ".farhand/jobs") == []
 
 
-async def test_the_model_passes_the_gate_and_sees_no_secret(server, fleet, configure):
+def test_the_command_line_says_that_processes_remain(server):
+    job_id = farhand("job", "start", "box", "nohup sleep 300 & echo up").stdout.strip()
+
+    assert "exit code 0. Processes that it started remain" in farhand("job", "log", "-f", job_id).stderr
+    assert "finished, processes remain" in farhand("job", "list").stdout
+    assert farhand("job", "forget").stdout.startswith(f"No job was forgotten.\nKept: Job {job_id}")
+    assert farhand("job", "stop", job_id).stdout == f"Job {job_id} on box: finished, exit code 0.\n"
+    assert farhand("job", "forget").stdout == f"Forgot {job_id}.\n"
+
+
+async def test_the_model_passes_the_gate_and_sees_no_secret(server, client, configure):
     def call(mode="danger-full-access", **arguments):
-        return catalogue.find("remote_job").call(Context(Caller(mode=mode), fleet, Files(fleet)), arguments)
+        return client.acting_for(Caller(mode=mode)).call_tool("remote_job", arguments)
 
     with pytest.raises(RefusedError, match="approval"):
         await call("workspace-write", action="start", server="box", command="touch /srv/ran")
@@ -140,11 +147,11 @@ async def test_the_model_passes_the_gate_and_sees_no_secret(server, fleet, confi
     with pytest.raises(RefusedError, match="always_ask"):
         await call(action="stop", id=job_id)
     registry.update("box", always_ask=False)
-    stored = (store.home() / "jobs.json").read_text()
+    stored = (store.folder() / "jobs.json").read_text()
     results += [await call(action="stop", id=job_id), await call(action="forget")]
 
     assert results[-1].data == {"forgotten": [job_id], "kept": []}
-    assert TOKEN[8:] not in repr(results) + stored + (store.home() / audit.FILE_NAME).read_text()
+    assert TOKEN[8:] not in repr(results) + stored + (store.folder() / audit.FILE_NAME).read_text()
 
 
 def test_the_harness_copies_a_script_and_leaves_it_running(harness, server, tmp_path):
@@ -157,11 +164,11 @@ def test_the_harness_copies_a_script_and_leaves_it_running(harness, server, tmp_
         use("remote_copy", source=str(tmp_path / "work.sh"), destination="."),
         use("remote_job", action="start", command="sh work.sh"),
         use("remote_job", action="list"),
-        answers=["allowed-once", "allowed-once"],
+        answers=["allowed-once"],
     )
 
     assert "to box:/srv/app/work.sh: 1 file" in copied.text
-    assert len(harness.questions) == 2
+    assert len(harness.questions) == 1
     assert "running" in listed.text
     server.put("/srv/app/go", "")
     job_id = started.text.split()[2]

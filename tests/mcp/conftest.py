@@ -5,21 +5,20 @@ from mcp import Client
 
 from farhand.gate import audit
 from farhand.mcp.server import Service
-from farhand.mcp.workspace import Workspace
 
 
 @pytest.fixture
-def connect(fleet):
+def connect():
     """Like `mcp_client`, but with the MCP server in this process, which saves a second of imports."""
 
     @asynccontextmanager
     async def connect(workspace="box:/srv/app", *, person=None, mode="auto"):
-        service = Service(fleet, workspace and Workspace(workspace))
+        service = connect.service = Service(workspace)
         try:
             async with Client(service.server, mode=mode, elicitation_callback=person) as client:
                 yield client
         finally:
-            await service.calls.close()
+            await service.close()
 
     return connect
 

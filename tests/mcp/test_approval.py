@@ -93,7 +93,7 @@ async def test_cancelling_a_call_withdraws_its_question(server, connect, outcome
         running.cancel()
         assert await asyncio.to_thread(wait_until, outcomes) == ["cancelled"]
         assert not approval_is_pending()
-    assert server.logins() == 0
+    assert not server.local("/srv/app/log").exists()
 
 
 async def test_a_prompt_that_fails_is_no_approval(server, connect):

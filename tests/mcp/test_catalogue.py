@@ -10,6 +10,7 @@ from tests.support.mcp import Person, call, refusal, text_of
 READING = {"remote_read", "remote_list", "remote_glob", "remote_grep", "remote_server_info"}
 CHANGING = {"remote_write", "remote_edit", "remote_exec", "ssh_exec", "ssh_connections"}
 CHANGING |= {"remote_job", "remote_copy"}
+ADDING = {"remote_forward"}
 
 
 async def listed(client):
@@ -25,13 +26,14 @@ async def test_the_tools_say_whether_they_change_anything(connect):
         name: (each.annotations.read_only_hint, each.annotations.destructive_hint)
         for name, each in tools.items()
     }
-    assert hints == dict.fromkeys(READING, (True, False)) | dict.fromkeys(CHANGING, (False, True))
+    kinds = {(True, False): READING, (False, True): CHANGING, (False, False): ADDING}
+    assert hints == {name: hint for hint, names in kinds.items() for name in names}
 
 
 async def test_a_broken_config_is_explained_by_the_first_call(connect):
-    (store.make_home() / "config.toml").write_text("not = [toml")
+    (store.make_folder() / "config.toml").write_text("not = [toml")
     async with connect(None) as client:
-        assert set(await listed(client)) == READING | CHANGING
+        assert set(await listed(client)) == READING | CHANGING | ADDING
         assert "config.toml" in await refusal(client, "remote_list")
 
 
@@ -77,7 +79,7 @@ async def test_the_desktop_tools_come_with_their_setting(connect, configure):
 
 
 async def test_a_fault_of_our_own_is_a_tool_error(server, connect, monkeypatch):
-    monkeypatch.setattr(audit, "append", None)
+    monkeypatch.setattr(audit, "_append", None)
     async with connect(person=Person()) as client:
         result = await client.call_tool("remote_exec", {"server": "box", "command": "touch x"})
     assert (result.is_error, result.structured_content["code"]) == (True, "FARHAND_ERROR")

@@ -3,11 +3,13 @@
 import asyncio
 import math
 import os
+from unittest.mock import AsyncMock
 
 import pytest
 
+from farhand.client import search
 from farhand.gate import audit
-from farhand.tools.files import searching
+from farhand.host.fleet import Fleet
 from farhand.workspace import snapshot
 from tests.support.mcp import MODES, Person, call, refusal, text_of
 
@@ -75,6 +77,7 @@ async def test_each_call_takes_the_fewest_round_trips(server, connect, fleet, mo
     for name in ("look", "scan", "read", "write", "run"):
         monkeypatch.setattr(host, name, counted(getattr(host, name)))
     monkeypatch.setattr(snapshot, "MAX_AGE", math.inf)
+    monkeypatch.setattr(Fleet, "host", AsyncMock(return_value=host))
     async with connect() as client:
         for tool, arguments in {
             "remote_exec": {"server": "box", "command": "ls"},
@@ -257,5 +260,5 @@ async def test_searching(start_server, connect, hide, monkeypatch):
         assert "Showing 250 of 10100 matches" in await found("grep", "hit", path="../many")
         server.put("/srv/app/locked", "").chmod(0)
         assert "Permission denied" in await found("grep", "no")
-        monkeypatch.setattr(searching, "_RAW_BYTES", 1000)
+        monkeypatch.setattr(search, "_RAW_BYTES", 1000)
         assert "of more than" in await found("grep", "hit", path="../many")

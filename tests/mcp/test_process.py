@@ -85,7 +85,7 @@ def test_leaving_ends_the_command(start_server, outcomes, how):
         process.send_signal(number) if number else process.stdin.close()
         assert process.wait() == -number
         assert process.stderr.read() == ""
-    assert outcomes() == ([] if how == "SIGKILL" else ["cancelled"])
+    assert outcomes() == ["unknown" if how == "SIGKILL" else "cancelled"]
     wait_until(lambda: not server.session_processes())
 
 

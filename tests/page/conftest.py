@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from farhand.harness.page import questions
+from farhand.harness.page import methods
 from farhand.harness.wire import Call, Wire
 from tests.support.browser import WebHarness, chromium, open_page
 
@@ -32,16 +32,16 @@ def page(web, browser):
 
 
 @pytest.fixture
-def call(fleet):
-    return Call(Wire({}, fleet, io.BytesIO()), 1)
+def call(client):
+    return Call(Wire({}, client, io.BytesIO()), 1)
 
 
 @pytest.fixture
 def ask(call):
-    """Put one of the page's questions straight to Python."""
+    """Call one of the page's methods without a browser."""
 
     async def ask(method, **params):
-        return json.loads(json.dumps(await questions.answer(call, method, params)))
+        return json.loads(json.dumps(await methods.answer(call, method, params)))
 
     return ask
 

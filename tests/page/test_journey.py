@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from farhand.servers import registry
 from tests.page.clicks import button, composer, dialog, fill, item, open_files, open_settings
 from tests.support.browser import open_page
 from tests.support.model import use
@@ -56,6 +57,7 @@ def open_the_folder(page):
 
 
 def let_the_model_work(page, server, model):
+    registry.update("web", always_ask=True)
     model.play(
         use("read", file_path="app/prices.py"),
         use("edit", file_path="app/prices.py", old_string="19", new_string="20"),
@@ -78,6 +80,7 @@ def let_the_model_work(page, server, model):
         expect(card.locator("pre")).to_have_text(command)
         button(page, answer).click()
     expect(page.get_by_text("There is no summary of changes for files on web")).to_be_visible()
+    registry.update("web", always_ask=None)
 
     assert "Fix @app/prices.py on [remote servers tag:prod]" in json.dumps(model.requests[0]["messages"])
     assert [result.is_error for result in model.results] == [False, False, False, True, False]

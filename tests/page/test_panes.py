@@ -5,10 +5,11 @@ import subprocess
 
 import pytest
 
+from farhand.client import view
 from farhand.harness import panes
-from farhand.workspace import watching
-from farhand.workspace.files import Target
+from farhand.workspace.files import File
 from farhand.workspace.place import Place
+from tests.host.far import until
 from tests.support.processes import program
 
 APP = Place("box", "/srv/app")
@@ -16,8 +17,7 @@ APP = Place("box", "/srv/app")
 
 @pytest.fixture
 def quick_polls(monkeypatch):
-    monkeypatch.setattr(watching, "POLL_SECONDS", 0.01)
-    monkeypatch.setattr(watching, "_quiet_until", {})
+    monkeypatch.setattr(view, "POLL_SECONDS", 0.01)
 
 
 @pytest.mark.parametrize("kind", ["python", "busybox"])
@@ -52,29 +52,29 @@ async def test_the_terminal_starts_in_its_folder(call, start_server, shell):
 async def test_a_watch_sees_a_file_come_change_and_go(call, start_server, kind):
     server = start_server(kind).register()
     server.put("/srv/app/x", "")
-    changes = watching.changes(call.files, Target(APP, "app"))
+    changes = call.client.view.changes(File(APP, "app"))
     await anext(changes)
     for content in ("1", "22"):
         file = server.put("/srv/app/new", content)
         await anext(changes)
-        assert (await call.files.look(APP.at("new"))).stat.size == len(content)
+        assert (await call.client.view.look(APP.at("new"))).stat.size == len(content)
     file.unlink()
     await anext(changes)
-    assert (await call.files.look(APP.at("new"))).stat is None
+    assert (await call.client.view.look(APP.at("new"))).stat is None
 
 
 @pytest.mark.usefixtures("quick_polls")
-async def test_a_watch_does_not_repeat_a_rejected_login(call, server):
+async def test_a_watch_does_not_repeat_a_rejected_login(call, server, fleet, monkeypatch):
     server.put("/srv/app/x", "")
-    changes = watching.changes(call.files, Target(APP, "app"))
+    changes = call.client.view.changes(File(APP, "app"))
     await anext(changes)
     (server.folder / "account/.ssh/authorized_keys").write_text("")
     server.stop()
     server.start()
+    polls, check = [], fleet.check_may_retry
+    monkeypatch.setattr(fleet, "check_may_retry", lambda server: polls.append(server) or check(server))
     waiting = asyncio.create_task(anext(changes))
-    while not server.log.read_text().count("authenticating user"):
-        await asyncio.sleep(0.02)
-    await asyncio.sleep(1)  # a hundred polls
+    await until(lambda: len(polls) > 100)
     waiting.cancel()
     assert server.log.read_text().count("authenticating user") == 1
-    assert call.files.has_lost("box")
+    assert call.client.view.has_lost("box")

@@ -27,7 +27,7 @@ def local_editor(isolated, monkeypatch):
 @pytest.mark.usefixtures("tailnet")
 def test_the_servers_page(page, start_server, isolated):
     server = start_server().register(identity=str(make_key(isolated / "stranger")), description=MARKUP)
-    with (store.home() / "config.toml").open("a") as file:
+    with (store.folder() / "config.toml").open("a") as file:
         file.writelines(f'[servers.node-{n}]\nhost = "127.0.0.1"\nport = {server.port}\n' for n in range(499))
     (isolated / "hosts").write_text(f"Host box spare\n  HostName 127.0.0.1\n  Port {server.port}\n")
 
@@ -76,7 +76,7 @@ def test_the_servers_page(page, start_server, isolated):
     expect(form).to_have_count(0)
     assert config.load().servers.keys() & {"spare", "node-498", "gpu"} == {"spare"}
 
-    (store.home() / "config.toml").write_text("[servers")
+    (store.folder() / "config.toml").write_text("[servers")
     button(page, "Farhand").click()
     expect(dialog(page, "Settings").get_by_role("alert")).to_contain_text("The configuration cannot be used")
 

@@ -3,6 +3,7 @@
 import pytest
 
 from farhand.errors import FileError
+from farhand.workspace.files import Files
 from farhand.workspace.search import ripgrep
 from tests.search.comparing import by_ripgrep, glob, grep, make_files, understood
 from tests.support.cli import farhand
@@ -17,36 +18,36 @@ PROJECT = {
 }
 
 
-async def search(host, arguments, cwd="/srv/app"):
+async def search(files, arguments, cwd="/srv/app"):
     output = {"stdout": bytearray(), "stderr": bytearray()}
 
     async def sink(stream, chunk):
         output[stream] += chunk
 
-    outcome = await ripgrep(host, arguments, cwd, sink)
+    outcome = await ripgrep(files, arguments, cwd, sink)
     return outcome.code, understood(arguments, output["stdout"]), output["stderr"].decode()
 
 
 async def test_python_38_answers_as_ripgrep_would_and_writes_nothing(start_server, fleet, monkeypatch):
     server = start_server("python38", hide=["rg"], unprivileged=True).register()
     folder = make_files(server.local("/srv/app"), PROJECT)
-    host = await fleet.host("box")
+    files = Files(host := await fleet.host("box"))
     before = sorted(server.disk.rglob("*"))
     runs, run = [], host.run
     monkeypatch.setattr(host, "run", lambda *args, **options: runs.append(args) or run(*args, **options))
 
     searches = [grep(r"(?i)\bneedle\b"), grep("'é'|$(id)", include="*.py"), grep("absent"), glob("*.py")]
     for arguments in searches:
-        assert await search(host, arguments) == (*by_ripgrep(folder, arguments), "")
+        assert await search(files, arguments) == (*by_ripgrep(folder, arguments), "")
     assert len(runs) == len(searches) + 1, "only the first search looks for ripgrep by itself"
-    assert (await search(host, grep("needle"), "/srv/app/src"))[0] == 0
+    assert (await search(files, grep("needle"), "/srv/app/src"))[0] == 0
     assert sorted(server.disk.rglob("*")) == before
 
     with pytest.raises(FileError, match=r"needed for the Unicode class \\p\{Greek\}.*apt install ripgrep"):
-        await search(host, grep(r"\p{Greek}"))
+        await search(files, grep(r"\p{Greek}"))
 
     (folder / "src/json.py").chmod(0)
-    code, matches, stderr = await search(host, grep("import"))
+    code, matches, stderr = await search(files, grep("import"))
     assert (code, len(matches), stderr) == (2, 1, "rg: src/json.py: Permission denied (os error 13)\n")
 
 
@@ -54,16 +55,16 @@ async def test_ripgrep_is_used_as_soon_as_it_is_installed(start_server, fleet):
     server = start_server(hide=["rg"]).register()
     server.put("/srv/home/.bash_profile", "PATH=/srv/bin:$PATH\n")
     make_files(server.local("/srv/app"), PROJECT)
-    host = await fleet.host("box")
-    assert (await search(host, glob("out.py")))[1] == ["build/out.py"]
+    files = Files(await fleet.host("box"))
+    assert (await search(files, glob("out.py")))[1] == ["build/out.py"]
     server.put("/srv/bin/rg", "#!/bin/sh\necho installed\n").chmod(0o755)
-    assert (await search(host, glob("out.py")))[1] == ["installed"]
+    assert (await search(files, glob("out.py")))[1] == ["installed"]
 
 
 async def test_with_neither_it_says_how_to_install_ripgrep(start_server, fleet):
     start_server("busybox").register()
     with pytest.raises(FileError, match=r"box has no ripgrep.*apt install ripgrep"):
-        await search(await fleet.host("box"), grep("x"), "/srv")
+        await search(Files(await fleet.host("box")), grep("x"), "/srv")
 
 
 def test_the_harness_searches_without_ripgrep(harness, start_server):

@@ -1,6 +1,7 @@
 """The finder matches the lines that ripgrep matches, or says that it cannot."""
 
 import codecs
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
@@ -70,13 +71,22 @@ def texts(tmp_path_factory):
     return make_files(tmp_path_factory.mktemp("texts"), TEXTS)
 
 
-@settings(max_examples=200)
-@given(pattern=patterns | noise)
-def test_any_pattern_gets_ripgreps_answer_or_none(texts, pattern):
-    code, _, stderr = by_finder(texts, grep(pattern))
-    # ripgrep puts a group around the pattern, and so accepts `a)(b` by accident.
-    if code != NEEDS_RIPGREP and "unopened group" not in stderr:
-        agreed(texts, grep(pattern))
+def test_any_pattern_gets_ripgreps_answer_or_none(texts):
+    codes = Counter()
+
+    @settings(max_examples=200)
+    @given(pattern=patterns | noise)
+    def compare(pattern):
+        code, _, stderr = by_finder(texts, grep(pattern))
+        # ripgrep puts a group around the pattern, and so accepts `a)(b` by accident.
+        if code != NEEDS_RIPGREP and "unopened group" not in stderr:
+            agreed(texts, grep(pattern))
+        codes[code] += 1
+
+    compare()
+
+    assert codes[NEEDS_RIPGREP] < codes.total() / 5, "declining them all must not pass"
+    assert codes.keys() >= {0, 1, 2}
 
 
 def test_ordinary_patterns_are_answered_on_python_38_too(texts):

@@ -42,7 +42,7 @@ def run(monkeypatch, capsys):
 
 @pytest.fixture
 def config_file():
-    return store.make_home() / "config.toml"
+    return store.make_folder() / "config.toml"
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
+from farhand.client.targets import Resolver
 from farhand.errors import ConfigError, UnknownServerError
 from farhand.servers import config
-from farhand.workspace.mirrors import server_of
 from farhand.workspace.place import Place
 from tests.ssh.terminal import Terminal
 from tests.support.cli import farhand
@@ -31,7 +31,8 @@ def test_a_server_is_added_listed_changed_and_removed(run, client_key, monkeypat
     [shown] = run("server", "list", "--json").json
     assert (shown["address"], shown["tags"], shown["state"]) == ("me@[::1]:2222", [], "unchecked")
     assert shown["read_only_allowlist"] == ["make test"]
-    assert "still trusted" in moved.err
+    assert not shown["trusted"]
+    assert "is not at this one" in moved.err
 
     run("server", "remove", "web")
     assert "No server is called 'web'" in run("server", "remove", "web", expect=1).err
@@ -90,19 +91,19 @@ def test_a_workspace_never_follows_its_alias_to_another_machine_unnoticed(run, s
 
     assert "box:/srv/home" in run("server", "edit", "box", "--port", free_port()).out
     with pytest.raises(ConfigError, match="open it again"):
-        server_of(file)
+        Resolver(config.load()).place(file)
 
     assert "box:/srv/home" in run("server", "remove", "box").out
     with pytest.raises(UnknownServerError):
-        server_of(file)
+        Resolver(config.load()).place(file)
 
     assert "box:/srv/home" in run("server", "add", "box", "other.example").out
     with pytest.raises(ConfigError, match=r"is now other\.example"):
-        server_of(file)
+        Resolver(config.load()).place(file)
 
     run("server", "remove", "box")
     server.register()
-    assert server_of(file).port == server.port
+    assert Resolver(config.load()).place(file).server.port == server.port
 
 
 def test_nor_does_it_follow_an_edit_of_the_ssh_config(run, start_server, isolated, tmp_path):

@@ -33,6 +33,11 @@ def test_a_bare_server_works_and_is_told_about_ripgrep(doctor, start_server):
     assert (checks["ripgrep"]["state"], checks["ripgrep"]["fix"]) == ("warning", "sudo apt install ripgrep")
 
 
+def test_a_login_script_whose_settings_are_lost_is_a_warning(doctor, server):
+    server.put("/srv/home/.profile", "exit\n")
+    assert "login scripts on box" in doctor("box")["shell"]["detail"]
+
+
 def test_the_broken_link_is_named_with_its_fix_and_nothing_after_it(doctor, server):
     server.register("closed", port=free_port()).register("keyless", identity=str(server.host_key))
 
@@ -42,11 +47,11 @@ def test_the_broken_link_is_named_with_its_fix_and_nothing_after_it(doctor, serv
 
 
 def test_faults_of_this_machine_are_found(doctor, config_file, ssh_config, monkeypatch):
-    store.home().chmod(0o755)
-    assert doctor()["state"]["fix"] == f"chmod 700 {store.home()}"
+    store.folder().chmod(0o755)
+    assert doctor()["state"]["fix"] == f"chmod 700 {store.folder()}"
     ssh_config.write_text("Prot 22\n")
     assert "line 1" in doctor(expect=1)["ssh config"]["detail"]
-    monkeypatch.setenv("PATH", str(store.home()))
+    monkeypatch.setenv("PATH", str(store.folder()))
     assert "Install the OpenSSH client" in doctor(expect=1)["ssh client"]["detail"]
     config_file.write_text("\nenabled = 7\n")
     assert "line 2" in doctor(expect=1)["settings"]["detail"]

@@ -3,6 +3,7 @@ import pytest
 from farhand.host import facts
 from farhand.servers import config, registry
 from farhand.servers.server import Server
+from farhand.servers.status import Statuses
 from tests.support.processes import free_port
 
 MACOS = """\
@@ -25,13 +26,17 @@ OPENBSD = (
 )
 
 
+def stored(server):
+    return Statuses.load().of(server)
+
+
 @pytest.mark.parametrize("kind", ["python", "busybox"])
-async def test_a_probe_finds_the_facts_and_keeps_them(start_server, fleet, kind):
+async def test_a_probe_finds_the_facts_and_keeps_them(start_server, client, kind):
     start_server(kind).register()
     server = config.load().server("box")
-    assert facts.stored(server).state == "unchecked"
+    assert stored(server).state == "unchecked"
 
-    status = await facts.probe(fleet, server)
+    status = await client.servers.check(server.alias)
 
     assert status.state == "reachable", status.failure
     found = status.facts
@@ -40,28 +45,28 @@ async def test_a_probe_finds_the_facts_and_keeps_them(start_server, fleet, kind)
     assert found.kernel.startswith("Linux")
     assert min(found.cpu_count, found.uptime_seconds, found.disk_bytes) > 0
     assert 0 < found.memory_available_bytes <= found.memory_bytes
-    assert facts.stored(server) == status
+    assert stored(server) == status
 
 
-async def test_a_failure_keeps_the_older_facts_and_a_new_address_drops_them(server, fleet):
+async def test_a_failure_keeps_the_older_facts_and_a_new_address_drops_them(server, client, fleet):
     box = config.load().server("box")
-    first = await facts.probe(fleet, box)
+    first = await client.servers.check("box")
     server.stop()
     await (await fleet.host(box)).close()
 
-    status = await facts.probe(fleet, box)
+    status = await client.servers.check("box")
 
     assert (status.state, status.failure.kind, status.facts) == ("unreachable", "refused", first.facts)
-    assert facts.stored(registry.update("box", description="same machine")) == status
-    assert facts.stored(registry.update("box", port=free_port())).state == "unchecked"
+    assert stored(registry.update("box", description="same machine")) == status
+    assert stored(registry.update("box", port=free_port())).state == "unchecked"
 
 
-async def test_removing_a_server_drops_its_status(fleet):
+async def test_removing_a_server_drops_its_status(client):
     server = Server(alias="down", host="127.0.0.1", port=free_port())
     registry.add(server)
-    assert (await facts.probe(fleet, server)).state == "unreachable"
+    assert (await client.servers.check(server.alias)).state == "unreachable"
     registry.remove("down")
-    assert facts.stored(server).state == "unchecked"
+    assert stored(server).state == "unchecked"
 
 
 def test_macos_and_bsd_answers_are_understood():

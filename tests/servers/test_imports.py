@@ -175,3 +175,56 @@ def test_at_a_terminal_it_asks_which(ssh_config):
         terminal.answer("Import which?", "a, c")
         terminal.finish()
     assert list(config.load().servers) == ["a", "c"]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_importing_again_knows_a_server_that_was_edited_on_either_side(run, saved, name):
+    run("server", "import", saved(name, FORMATS[name]), "--all")
+    run("server", "edit", "web", "--host", "moved.example")
+
+    for text in (FORMATS[name], FORMATS[name].replace("2222", "2200")):
+        assert run("server", "import", saved(name, text), "--all").row("web").endswith("already registered")
+    assert list(config.load().servers) == ["web"]
+
+    run("server", "remove", "web")
+    run("server", "add", "web", "stranger.example")
+    assert run("server", "import", saved(name, FORMATS[name])).row("web-2").endswith("new")
+
+
+def test_a_host_that_is_registered_under_another_alias_is_not_new(run, saved, ssh_config):
+    ssh_config.write_text(SSH_CONFIG)
+    run("server", "add", "shop", "web")
+
+    for source in ([], [saved("a.yml", SSH_CONNECTIONS)]):
+        assert run("server", "import", *source, "--all").row("shop").endswith("already registered")
+    behind_a_jump = saved("theirs", SSH_CONFIG + "  ProxyJump gate.example\n")
+    assert run("server", "import", behind_a_jump).row("web").endswith("new")
+
+
+def test_jump_hosts_are_taken_from_the_config_that_defines_them(run, saved):
+    gates = "Host outer\n HostName outer.example\n User a\n Port 2201\nHost inner\n HostName ::1\n User b\n"
+    circle = "Host loop\n ProxyJump ring\nHost ring\n ProxyJump loop\n"
+    text = f"{SSH_CONFIG}  ProxyJump inner\n{gates} ProxyJump outer\n{circle}"
+
+    said = run("server", "import", saved("theirs", text), "--only", "web", "loop", expect=1)
+
+    assert config.load().server("web").options == ("ProxyJump=a@outer.example:2201,b@[::1]:22",)
+    assert "circle" in said.row("loop")
+
+
+def test_a_host_is_reached_through_jump_hosts_that_need_their_own_key(run, saved, start_server, ssh_config):
+    with ssh_config.open("a") as file:
+        file.write("StrictHostKeyChecking accept-new\n")
+    servers = {name: start_server() for name in ("outer", "inner", "web")}
+    jumps = {"outer": "none", "inner": "outer", "web": "inner"}
+    text = "".join(
+        f"Host {name}\n HostName 127.0.0.1\n Port {each.port}\n"
+        f" IdentityFile {each.key}\n ProxyJump {jumps[name]}\n"
+        for name, each in servers.items()
+    )
+
+    run("server", "import", file := saved("theirs", text), "--only", "web")
+    file.unlink()
+
+    assert run("server", "info", "web", "--json").json["state"] == "reachable"
+    assert [server.logins() for server in servers.values()] == [1, 1, 1]

@@ -169,7 +169,7 @@ def test_a_new_file_has_a_version_and_a_newer_one_is_left_alone(config_file):
 
 @pytest.mark.parametrize(("content", "words"), [('{"version": 2}', "newer Farhand"), ('{"by_', "damaged")])
 def test_a_state_file_that_cannot_be_read_is_left_alone(content, words):
-    file = store.make_home() / "defaults.json"
+    file = store.make_folder() / "defaults.json"
     file.write_text(content)
     with pytest.raises(ConfigError, match=words):
         defaults.choose("/project", "web")

@@ -9,16 +9,13 @@ from farhand.errors import UnknownServerError
 from farhand.gate.caller import Caller
 from farhand.servers import registry
 from farhand.servers.server import Server
-from farhand.tools import catalogue
-from farhand.tools.tool import Context
-from farhand.workspace.files import Files
 from tests.support.processes import free_port
 
 
 @pytest.fixture
-def info(fleet):
-    context = Context(Caller(workspace="/somewhere/local"), fleet, Files(fleet))
-    return lambda **arguments: catalogue.find("remote_server_info").call(context, arguments)
+def info(client):
+    model = client.acting_for(Caller(workspace="/somewhere/local"))
+    return lambda **arguments: model.call_tool("remote_server_info", arguments)
 
 
 async def test_it_connects_only_to_refresh_and_one_failure_costs_only_its_server(info, server):

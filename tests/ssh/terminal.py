@@ -12,12 +12,12 @@ from tests.support.cli import FARHAND
 
 
 class Terminal:
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, program=FARHAND, env=None):
         self._ours, theirs = pty.openpty()
         termios.tcsetwinsize(theirs, (40, 200))
         shell = ["setsid", "--ctty", "sh", "-mc", '"$@"; exit', "sh"]
-        command = [*shell, *FARHAND, *map(str, arguments)]
-        self._process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
+        command = [*shell, *program, *map(str, arguments)]
+        self._process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
         os.close(theirs)
         self._shown = b""
 

@@ -1,5 +1,4 @@
 import asyncio
-from pathlib import Path
 
 import asyncssh
 import pytest
@@ -8,6 +7,7 @@ from farhand import store
 from farhand.servers import config, registry
 from farhand.servers.server import Server
 from farhand.ssh import command
+from farhand.ssh.prompts import asks_for_password
 from tests.ssh.terminal import Terminal
 from tests.support.cli import farhand
 from tests.support.processes import free_port
@@ -31,17 +31,13 @@ def test_a_typed_password_logs_in_and_is_written_nowhere_else(start_password_ser
     assert remote.stdout.startswith("/srv/home\n")
     assert "hunter2" not in f"{shown} {remote} {ssh.argv} {ssh.env}"
     assert files_with_the_password(isolated) == ["passwords.json"]
-    assert (store.home() / "passwords.json").stat().st_mode & 0o777 == 0o600
+    assert (store.folder() / "passwords.json").stat().st_mode & 0o777 == 0o600
     registry.remove("box")
     assert files_with_the_password(isolated) == []
 
 
-def test_a_keyring_is_preferred_to_the_file(start_password_server, isolated, monkeypatch):
+def test_a_keyring_is_preferred_to_the_file(start_password_server, isolated, keyring):
     server = start_password_server(PASSWORD).register()
-    keyring = isolated / "home/keyring.json"
-    keyring.write_text("{}")
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
-    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "file_keyring.Keyring")
 
     farhand("server", "edit", "box", "--password", input=f"{PASSWORD}\r\n")
 
@@ -101,10 +97,19 @@ async def test_a_jump_host_is_never_given_the_password(start_password_server, st
 
 @pytest.mark.parametrize(
     ("prompt", "answers", "kind"),
-    [("Password: ", [PASSWORD], "password"), ("Verification code: ", [], "second-factor")],
+    [
+        ("Password: ", [PASSWORD], "password"),
+        ("Mot de passe\u00a0: ", [PASSWORD], "password"),
+        ("密码：", [PASSWORD], "password"),
+        ("Verification code: ", [], "second-factor"),
+    ],
 )
-async def test_only_a_question_for_the_password_is_answered_and_only_once(failure_of, prompt, answers, kind):
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
+async def test_only_a_question_for_the_password_is_answered_and_only_once(
+    failure_of, monkeypatch, locale, prompt, answers, kind
+):
     """As PAM asks. OpenSSH's sshd can ask so only as root, with the machine's own accounts."""
+    monkeypatch.setenv("LC_ALL", locale)
     heard = []
 
     class Asking(asyncssh.SSHServer):
@@ -124,3 +129,54 @@ async def test_only_a_question_for_the_password_is_answered_and_only_once(failur
         error = await failure_of()
 
     assert (heard, error.kind) == (answers, kind)
+    assert answers or 'it asks "Verification code:"' in str(error)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "alice's Password:",
+        "Password for alice@box:",
+        "LDAP Password: ",
+        "Passwort für alice: ",
+        "Пароль: ",
+        "Contraseña de alice@box:",
+        "alice 的密码：",
+        "パスワード:",
+        "Mật khẩu : ",
+        "পাসওয়ার্ড: ",
+        "ពាក្យសម្ងាត់\xa0៖ ",
+    ],
+)
+def test_a_question_for_the_password(prompt):
+    assert asks_for_password(prompt, "alice")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "One-time password (OATH) for `alice': ",
+        "New password: ",
+        "Password & verification code: ",
+        "Passcode:",
+        "Mot de passe à usage unique :",
+        "Nouveau mot de passe : ",
+        "Einmalpasswort:",
+        "Senha do token:",
+        "动态密码：",
+        "一次性的密码：",
+        "ワンタイムパスワード:",
+        "Одноразовый пароль: ",
+        "Enter passphrase:",
+        "",
+    ],
+)
+def test_any_other_question(prompt):
+    assert not asks_for_password(prompt, "alice")
+
+
+async def test_a_server_that_takes_no_password_says_so(start_server, failure_of):
+    registry.add(start_server().described(identity=None), PASSWORD)
+    error = await failure_of()
+    assert error.kind == "password"
+    assert "does not take a password (it offers only publickey)" in str(error)

@@ -6,7 +6,9 @@ import tempfile
 
 import pytest
 
-from farhand.servers import registry
+from farhand.servers import config, registry
+from farhand.ssh import command
+from farhand.ssh.destination import Destination
 from tests.support import processes
 
 
@@ -38,6 +40,37 @@ async def test_proxy_jump(server, start_jump, output_of, ssh_config):
     assert await output_of("echo $TEST_SERVER") == str(server.folder)
     assert jump.logins() == 1
     processes.wait_until(lambda: not jump.connections())
+
+
+@pytest.mark.parametrize(
+    ("lines", "settings", "seconds"),
+    [
+        ([], {}, 15),
+        (["ConnectTimeout 60"], {}, 75),
+        (["ConnectTimeout 60"], {"connect_timeout_ms": 15_000}, 15),
+        (["Host inner", "ProxyJump me@gate:2222", "Host gate", "ConnectTimeout 1m"], {}, 75),
+    ],
+)
+async def test_connect_timeout_counts_unless_ours_is_set(ssh_config, configure, lines, settings, seconds):
+    ssh_config(*lines)
+    configure(**settings)
+    ssh = await command.unattended(Destination("box", "inner"), config.load().settings, "")
+    assert ssh.login_seconds == seconds
+    assert f"-oConnectTimeout={seconds}" in ssh.argv
+
+
+@pytest.mark.parametrize(("limit", "count"), [("10:30:100", 30), ("3", 8)], ids=["default", "strict"])
+async def test_many_servers_behind_one_jump_host_all_run(
+    server, start_jump, ssh_config, client, limit, count
+):
+    jump = start_jump(options=[f"MaxStartups {limit}"])
+    ssh_config("Host gate", "HostName 127.0.0.1", f"Port {jump.port}", f"IdentityFile {jump.key}")
+    behind = [server.described(f"web{n}", tags=["web"], options=["ProxyJump=gate"]) for n in range(count)]
+    registry.add_all(behind, {})
+
+    results = await client.run_each("tag:web", "echo up")
+
+    assert [getattr(each, "stdout", each) for each in results.values()] == ["up\n"] * count
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ PATIENCE_MS = 60_000
 _CHROMIUM_FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1, EXCLUDE localhost",
 )
 _NOTICE_READ = {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}}
 """What the harness stores once its first-run dialog has been dismissed."""

@@ -10,7 +10,7 @@ def isolate(patch, folder):
     for name in list(os.environ):
         if name.startswith(("FARHAND_", "DSH_", "DEEPSEEK_", "SSH_", "XDG_", "DBUS_")) or "DISPLAY" in name:
             patch.delenv(name)
-    (folder / "home").mkdir()
+    (folder / "home").mkdir(exist_ok=True)
     (folder / "ssh_config").write_text(
         f"UserKnownHostsFile {folder}/known_hosts\nGlobalKnownHostsFile /dev/null\n"
         f"IdentitiesOnly yes\nIdentityFile {folder}/no_default_key\n"

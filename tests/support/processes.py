@@ -1,5 +1,7 @@
 """Waiting for things, and ending what a test started."""
 
+import itertools
+import os
 import shutil
 import socket
 import time
@@ -10,6 +12,7 @@ import psutil
 
 TOOLS = Path(__file__).parents[2] / ".tools"
 """Where `scripts/setup` puts what the system's packages do not provide."""
+_port_numbers = itertools.count(os.getpid())
 
 
 def program(name):
@@ -20,9 +23,13 @@ def program(name):
 
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    """From this worker's own range, below those that the kernel hands out, so that it stays free."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    while True:
+        port = 12_000 + worker % 20 * 1000 + next(_port_numbers) % 1000
+        with suppress(OSError), socket.socket() as listener:
+            listener.bind(("127.0.0.1", port))
+            return port
 
 
 def is_listening(port):

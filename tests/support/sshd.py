@@ -19,6 +19,14 @@ from tests.support.processes import TOOLS, program
 KINDS = ("python", "python38", "shell", "busybox", "dropbear")
 """`shell` is GNU without Python; `busybox` has nothing but BusyBox; `dropbear` has Python."""
 
+USERLANDS = {
+    "python": {"kind": "python"},
+    "shell": {"kind": "shell"},
+    "busybox": {"kind": "busybox"},
+    "mksh-bsdtar": {"kind": "shell", "swap": {"sh": "mksh", "tar": "bsdtar"}},
+}
+"""The servers that jobs and copies are tried on, as arguments of `SshServer`."""
+
 
 def make_key(path, passphrase=""):
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-f", path], check=True)
@@ -26,10 +34,24 @@ def make_key(path, passphrase=""):
 
 
 class SshServer:
-    def __init__(self, folder, key, kind="python", *, shell=None, hide=(), options=(), unprivileged=False):
-        """`hide` names programs that sessions lack; `options` are lines of sshd_config, which win over ours.
+    def __init__(
+        self,
+        folder,
+        key,
+        kind="python",
+        *,
+        shell=None,
+        hide=(),
+        swap=(),
+        bwrap=(),
+        options=(),
+        unprivileged=False,
+    ):
+        """`options` are lines of sshd_config, which win over ours.
 
-        With `unprivileged`, file permissions bind the sessions even if the tests run as root.
+        Sessions lack the programs in `hide`, and `swap={"sh": "mksh"}` gives them one in another's place.
+        `bwrap` holds more of its arguments, such as a mount. With `unprivileged`, file permissions bind
+        the sessions even if the tests run as root.
         """
         assert kind in KINDS
         self.folder = folder
@@ -42,7 +64,9 @@ class SshServer:
         self.user = getpass.getuser()
         self.port = processes.free_port()
         self.process = None
-        self._write_session(shell, [*hide, *(["python3"] if kind == "shell" else [])], unprivileged)
+        stand_ins = dict.fromkeys([*hide, *(["python3"] if kind == "shell" else [])], "/dev/null")
+        stand_ins |= {name: program(other) for name, other in dict(swap).items()}
+        self._write_session(shell, stand_ins, [*bwrap, *(["--cap-drop", "ALL"] if unprivileged else [])])
         self._command = self._dropbear() if kind == "dropbear" else self._openssh(options)
         self.start()
 
@@ -96,7 +120,7 @@ class SshServer:
         below = processes.descendants(self.process.pid)
         return processes.those(below, lambda each: each.name().startswith(("sshd", "dropbear")))
 
-    def _write_session(self, shell, hide, unprivileged):
+    def _write_session(self, shell, stand_ins, more):
         path = "/usr/bin:/bin"
         mounts = ["--dev-bind", "/", "/"]
         if self.kind == "busybox":
@@ -105,11 +129,10 @@ class SshServer:
             assert (TOOLS / "python38/bin/python3").exists(), "Python 3.8 is not installed: run scripts/setup"
             path = f"{TOOLS}/python38/bin:{path}"
         mounts += ["--bind", self.disk, "/srv", "--tmpfs", "/etc/profile.d", "--chdir", "/srv/home"]
-        for name in hide:
-            mounts += ["--ro-bind", "/dev/null", os.path.realpath(shutil.which(name, path=path))]
-        mounts += ["--cap-drop", "ALL"] if unprivileged else []
+        for name, stand_in in stand_ins.items():
+            mounts += ["--ro-bind", stand_in, os.path.realpath(shutil.which(name, path=path))]
         shell = shell or "/bin/bash"
-        enter = shlex.join(map(str, [program("bwrap"), *mounts, shell]))
+        enter = shlex.join(map(str, [program("bwrap"), *mounts, *more, shell]))
         self._session = self.folder / "session"
         self._session.write_text(
             "#!/bin/sh\n"
@@ -155,6 +178,7 @@ class SshServer:
             f"ListenAddress 127.0.0.1:{self.port}",
             f"HostKey {self.host_key}",
             f"ForceCommand {self._session}",
+            f"SetEnv TEST_SERVER={self.folder}",  # also for a ForceCommand in `options`
             "KexAlgorithms curve25519-sha256,curve25519-sha256@libssh.org",  # the default costs 0.1 s a login
             "PasswordAuthentication no",
             "KbdInteractiveAuthentication no",

@@ -3,9 +3,6 @@ from dataclasses import dataclass, field
 import pytest
 
 from farhand.gate.caller import Caller
-from farhand.tools import catalogue
-from farhand.tools.tool import Context
-from farhand.workspace.files import Files
 
 
 @dataclass(kw_only=True)
@@ -24,7 +21,6 @@ def person():
 
 
 @pytest.fixture
-def call(fleet, person):
+def call(client, person):
     """Call a tool of the catalogue, with `person` to ask."""
-    context = Context(person, fleet, Files(fleet))
-    return lambda name, /, **arguments: catalogue.find(name).call(context, arguments)
+    return lambda name, /, **arguments: client.acting_for(person).call_tool(name, arguments)

@@ -1,22 +1,25 @@
 import pytest
 
-from farhand.gate.caller import Caller
-from farhand.gate.clearance import BY_A_PERSON, Clearance
-from farhand.transfer import copying, ends
+from farhand.gate.caller import Actor, Caller
+from tests.support.sshd import USERLANDS
+from tests.transfer.destinations import Destination
 
 
-@pytest.fixture(params=["python", "shell", "busybox"])
+@pytest.fixture(params=USERLANDS)
 def any_server(request, start_server):
     """Its sessions are bound by file permissions, even if the tests run as root."""
-    return start_server(request.param, unprivileged=True).register()
+    return start_server(**USERLANDS[request.param], unprivileged=True).register()
+
+
+@pytest.fixture(params=[*USERLANDS, "local"])
+def destination(request, start_server, client, tmp_path):
+    destination = Destination(request.param, start_server, client, tmp_path)
+    yield destination
+    destination.close()
 
 
 @pytest.fixture
-def cp(fleet, tmp_path):
+def cp(client, tmp_path):
     """Copy as a person would, from the folder `tmp_path`."""
-
-    async def cp(source, destination, progress=None):
-        plan = await ends.plan(fleet, *(ends.parse(side, str(tmp_path)) for side in (source, destination)))
-        return await copying.copy(plan, Clearance(Caller(), copying.action_of(plan), BY_A_PERSON), progress)
-
-    return cp
+    person = client.acting_for(Caller(actor=Actor.PERSON, cwd=str(tmp_path)))
+    return lambda source, destination, progress=None: person.copy(source, destination, progress=progress)

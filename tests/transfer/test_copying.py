@@ -7,9 +7,8 @@ import shutil
 
 import pytest
 
-from farhand.errors import InputError, UnknownServerError
+from farhand.errors import CopyError, InputError, UnknownServerError
 from farhand.gate import audit
-from farhand.transfer.members import CopyError
 from tests.transfer.trees import described, make, stages, texts
 
 ODD_NAMES = [
@@ -57,6 +56,7 @@ async def test_a_folder_goes_up_across_and_down_unchanged(any_server, start_serv
 
 async def test_a_file_is_replaced_through_a_link_and_keeps_its_odd_name(any_server, cp, tree, tmp_path):
     real = any_server.put("/srv/real", "old")
+    real.chmod(0o751)
     (any_server.home / "big").symlink_to("../real")
 
     copied = await cp("tree/big", "box:.")

@@ -4,18 +4,20 @@ import asyncio
 import os
 import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from farhand.errors import LinkLostError
+from farhand.errors import CopyError, LinkLostError
 from farhand.gate import audit
 from farhand.transfer import remote
-from farhand.transfer.members import CHUNK, CopyError
+from farhand.transfer.members import CHUNK
+from farhand.transfer.remote import RemoteStage
 from tests.jobs.doors import mcp_process
 from tests.support.cli import FARHAND
 from tests.support.mcp import Person, mcp_client
-from tests.support.processes import wait_until
+from tests.support.processes import named, program, wait_until
 from tests.support.relay import Relay
 from tests.transfer.trees import make, stages, texts
 
@@ -112,7 +114,10 @@ async def test_an_mcp_copy_reports_progress_and_is_cancelled_then_killed(relayed
         with pytest.raises(MCPError):
             await copy
     await asyncio.to_thread(assert_untouched, folder)
-    assert [(record.door, record.outcome) for record in audit.recent(9)] == [("mcp", "cancelled")]
+    assert [(record.door, record.outcome) for record in audit.recent(9)] == [
+        ("mcp", "cancelled"),
+        ("mcp", "unknown"),
+    ]
 
 
 @pytest.mark.parametrize("kind", ["python", "shell"])
@@ -137,6 +142,67 @@ async def test_the_call_is_cancelled_or_the_link_drops(relayed, cp, tmp_path, ki
     with pytest.raises(CopyError, match=r"connection to box was lost.*Nothing was changed"):
         await copy
     await asyncio.to_thread(assert_untouched, folder)
+
+
+async def test_a_copy_that_is_cancelled_too_late_is_not_recorded_as_cancelled(
+    server, cp, tmp_path, monkeypatch
+):
+    (tmp_path / "file").write_text("new")
+    loop, publish = asyncio.get_running_loop(), RemoteStage.publish
+
+    def publish_and_be_cancelled(stage, sha256):
+        warnings = publish(stage, sha256)
+        loop.call_soon_threadsafe(copy.cancel)
+        return warnings
+
+    monkeypatch.setattr(RemoteStage, "publish", publish_and_be_cancelled)
+    copy = asyncio.create_task(cp("./file", "box:/srv/file"))
+    await asyncio.wait([copy])
+    assert (server.local("/srv/file").read_text(), audit.recent(1)[0].outcome) == ("new", "unknown")
+
+
+@pytest.mark.parametrize("is_upload", [True, False])
+async def test_a_stage_is_private_even_under_a_default_acl(relayed, cp, tmp_path, is_upload):
+    server, _ = relayed()
+    arguments, folder = endless_copy(server, tmp_path, is_upload)
+    subprocess.run([program("setfacl"), "-m", "d:u:4321:rwx,d:o:rx", folder], check=True)
+
+    copy = asyncio.create_task(cp(*arguments))
+    try:
+        await asyncio.to_thread(wait_until, lambda: is_under_way(folder))
+        assert [(folder / stage).stat().st_mode & 0o777 for stage in stages(folder)] == [0o700]
+    finally:
+        copy.cancel()
+        await asyncio.wait([copy])
+    await asyncio.to_thread(assert_untouched, folder)
+
+
+@pytest.mark.parametrize("kind", ["python", "shell"])
+async def test_publishing_outlives_the_link_and_the_driver(start_server, cp, tmp_path, kind):
+    slow = (
+        """#!/bin/sh\ntouch /srv/begun\nuntil [ -e /srv/go ]; do sleep 0.05; done\nexec busybox mv "$@"\n"""
+    )
+    (make(tmp_path, {"mv": slow}) / "mv").chmod(0o755)
+    server = start_server(kind, swap={"mv": str(tmp_path / "mv")}).register()
+    new = make(tmp_path / "from", {"a": "new", "sub/b": "new"})
+    folder = make(server.disk / "to", {"a": "old", "sub/b": "old"})
+
+    copy = asyncio.create_task(cp("from/.", "box:/srv/to"))
+    await asyncio.to_thread(wait_until, (server.disk / "begun").exists)
+    [session] = {os.getsid(each.pid) for each in named("mv", server.session_processes())}
+    server.stop()
+    with pytest.raises(LinkLostError, match="was written is unknown"):
+        await copy
+
+    def is_alone():
+        with suppress(ProcessLookupError):
+            return {os.getsid(each.pid) for each in server.session_processes()} <= {session}
+
+    wait_until(is_alone)
+    (server.disk / "go").touch()
+
+    wait_until(lambda: not server.session_processes())
+    assert (texts(folder), stages(folder, folder / "sub")) == (texts(new), [])
 
 
 async def test_a_link_lost_after_the_last_byte_is_an_unknown_outcome(relayed, cp, tmp_path, monkeypatch):

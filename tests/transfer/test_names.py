@@ -12,9 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from farhand import limits
+from farhand.errors import CopyError
 from farhand.transfer import archive, ends, local
 from farhand.transfer.ends import End, Side
-from farhand.transfer.members import CHUNK, CopyError, Member, confined
+from farhand.transfer.members import CHUNK, Member, confined
 from farhand.workspace.place import Place
 from tests.transfer.trees import make, texts
 

@@ -4,15 +4,10 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from farhand.errors import InputError, RefusedError
+from farhand.errors import CopyError, InputError, RefusedError
 from farhand.gate import audit
 from farhand.gate.caller import Caller
 from farhand.servers import registry
-from farhand.tools import catalogue
-from farhand.tools.tool import Context
-from farhand.transfer.members import CopyError
-from farhand.workspace import mirrors
-from farhand.workspace.files import Files
 from tests.transfer.trees import make, texts
 
 FULL = "danger-full-access"
@@ -38,7 +33,7 @@ class Person(Caller):
 
 
 @pytest.fixture
-async def world(server, fleet, tmp_path):
+async def world(server, client, tmp_path):
     """A local workspace and a remote one, each with a way out."""
     server.register("other")
     for root in (tmp_path, server.disk):
@@ -49,16 +44,15 @@ async def world(server, fleet, tmp_path):
         (root / "app/harmless").symlink_to("../out/id_rsa")
     return {
         "local": str(tmp_path / "app"),
-        "remote": (await mirrors.open_folder(fleet, "box", "/srv/app")).mirror,
+        "remote": (await client.folders.open("box", "/srv/app")).mirror,
     }
 
 
-def copy(fleet, caller, source, destination):
-    context = Context(caller, fleet, Files(fleet))
-    return catalogue.find("remote_copy").call(context, {"source": source, "destination": destination})
+def copy(client, caller, source, destination):
+    return client.acting_for(caller).call_tool("remote_copy", {"source": source, "destination": destination})
 
 
-async def test_what_runs_and_what_asks(world, fleet, tmp_path):
+async def test_what_runs_and_what_asks(world, client, tmp_path):
     for workspace, mode, source, destination, reasons in [
         ("local", "workspace-write", "box:/srv/out/file", "got", []),
         ("local", "workspace-write", "box:/srv/out/file", "../got", [OUTSIDE]),
@@ -85,18 +79,18 @@ async def test_what_runs_and_what_asks(world, fleet, tmp_path):
         case = workspace, mode, source, destination
         person = Person(mode=mode, workspace=world[workspace], cwd=world[workspace])
         if not reasons:
-            assert (await copy(fleet, person, source, destination)).data["files"] == 1, case
+            assert (await copy(client, person, source, destination)).data["files"] == 1, case
             assert (person.questions, person.reports[-1]) == ([], (1, 1)), case
             continue
         with pytest.raises(RefusedError, match="declined"):
-            await copy(fleet, person, source, destination)
+            await copy(client, person, source, destination)
         [question] = person.questions
         record = audit.recent(1)[0]
         assert all(reason in question + record.stage for reason in reasons), case
         assert (record.tool, record.outcome) == ("remote_copy", "declined")
 
 
-async def test_what_nobody_can_approve(world, fleet, server, isolated, tmp_path):
+async def test_what_nobody_can_approve(world, client, server, isolated, tmp_path):
     (tmp_path / "app/state").symlink_to(isolated / "farhand")
     before = (isolated / "farhand/config.toml").read_text()
     for mode, source, destination, message in [
@@ -108,17 +102,25 @@ async def test_what_nobody_can_approve(world, fleet, server, isolated, tmp_path)
     ]:
         person = Person(mode=mode, workspace=world["local"], cwd=world["local"], answer="approved")
         with pytest.raises(RefusedError, match=message):
-            await copy(fleet, person, source, destination)
+            await copy(client, person, source, destination)
         assert (person.questions, audit.recent(1)[0].outcome) == ([], "refused")
     assert (isolated / "farhand/config.toml").read_text() == before
     with pytest.raises(InputError, match="ambiguous"):
-        await copy(fleet, Person(workspace=world["remote"], cwd=world["remote"]), "/srv/app/file", "got")
+        await copy(client, Person(workspace=world["remote"], cwd=world["remote"]), "/srv/app/file", "got")
 
 
-async def test_an_approval_is_for_the_real_path_that_was_shown(world, fleet, server):
+async def test_nobody_is_asked_about_a_copy_to_a_read_only_disk(start_server, client, tmp_path):
+    start_server(bwrap=["--tmpfs", "/srv/disk", "--remount-ro", "/srv/disk"]).register()
+    person = Person(workspace=str(make(tmp_path, {"file": "x"})), cwd=str(tmp_path))
+    with pytest.raises(CopyError, match=r"Read-only file system\. Nothing was changed"):
+        await copy(client, person, "file", "box:/srv/disk")
+    assert person.questions == []
+
+
+async def test_an_approval_is_for_the_real_path_that_was_shown(world, client, server):
     registry.update("box", always_ask=True)
     person = Person(workspace=world["remote"], cwd=world["remote"], answer="approved")
-    await copy(fleet, person, "file", "sub/got")
+    await copy(client, person, "file", "sub/got")
     assert person.questions[0].endswith("copy the file box:/srv/app/file to box:/srv/app/sub/got")
     assert (audit.recent(1)[0].stage, audit.recent(1)[0].outcome) == ("person", "done")
 
@@ -128,5 +130,5 @@ async def test_an_approval_is_for_the_real_path_that_was_shown(world, fleet, ser
 
     person.meanwhile = swap
     with pytest.raises(CopyError, match="has become a link"):
-        await copy(fleet, person, "file", "sub/again")
+        await copy(client, person, "file", "sub/again")
     assert set(texts(server.local("/srv/out"))) == {"file", "id_rsa"}

@@ -26,5 +26,9 @@ def described(folder):
     return found
 
 
+def modes(folder):
+    return {str(path.relative_to(folder)): stat.S_IMODE(path.stat().st_mode) for path in folder.rglob("*")}
+
+
 def stages(*folders):
     return [name for folder in folders for name in os.listdir(folder) if name.startswith(".farhand-")]

@@ -9,7 +9,7 @@ from subprocess import PIPE, STDOUT, Popen
 import win32api
 import win32gui
 
-from tests.desktop.agent import Probe, settles
+from tests.desktop.acting import Probe, settles
 
 
 class Session:

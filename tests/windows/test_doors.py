@@ -10,13 +10,15 @@ import pytest
 from distlib.scripts import ScriptMaker
 
 import farhand as package
+from farhand.errors import FileError
+from farhand.workspace.mirrors import make_mirror
 from farhand.workspace.place import Place, locate
-from tests.desktop.agent import settles
+from tests.desktop.acting import settles
 from tests.support import mcp
 from tests.support.cli import farhand
 
 FOLDER = "/srv/a:b?/aux"
-NOT_FOR_WINDOWS = ("farhand.__main__", "farhand.desktop.x11.", "farhand.host.agent.")
+NOT_FOR_WINDOWS = ("farhand.__main__", "farhand.desktop.x11.", "farhand.host.python.", "farhand.jobs.pty.")
 
 
 @pytest.fixture
@@ -34,6 +36,14 @@ def ssh_calls(tmp_path, monkeypatch, configure):
 def test_every_module_imports():
     names = [module.name for module in pkgutil.walk_packages(package.__path__, "farhand.")]
     assert [importlib.import_module(name) for name in names if not name.startswith(NOT_FOR_WINDOWS)]
+
+
+def test_two_folders_that_differ_in_case_do_not_share_a_mirror():
+    make_mirror(Place("box", "/srv/App"))
+    make_mirror(Place("box", "/srv/App"))
+    for other in (Place("box", "/srv/app"), Place("box", "/SRV/other"), Place("BOX", "/srv/App")):
+        with pytest.raises(FileError, match="letter case"):
+            make_mirror(other)
 
 
 def test_the_cli_runs_copies_and_opens_with_no_control_master(ssh_calls, tmp_path):

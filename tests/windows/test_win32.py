@@ -7,8 +7,9 @@ from ctypes import create_unicode_buffer, windll
 import win32con
 import win32gui
 
-from farhand.desktop.win32 import windows
-from tests.desktop.agent import computer, edit, refusal, settles
+from farhand.desktop.win32 import session, windows
+from farhand.desktop.win32.api import SessionInfo
+from tests.desktop.acting import computer, edit, refusal, settles
 
 
 async def test_virtual_input_arrives_and_the_person_keeps_their_pointer_and_focus(display, target):
@@ -64,10 +65,22 @@ async def test_what_only_the_real_devices_can_do_is_refused(target):
     assert target.events("key", "press") == []
 
 
+async def test_a_locked_or_disconnected_session_is_an_error_whatever_its_input_desktop(target, monkeypatch):
+    """Wine does not tell a session's state, so Windows' answers are scripted."""
+    monkeypatch.setattr(session, "information", lambda: SessionInfo(state=0, flags=0))
+    assert "The screen is locked" in await refusal("click", x=611, y=403)
+    monkeypatch.setattr(session, "information", lambda: SessionInfo(state=4, flags=1))
+    assert "not on a screen" in await refusal("click", x=611, y=403)
+    assert target.buttons() == []
+
+    monkeypatch.setattr(session, "information", lambda: SessionInfo(state=0, flags=1))
+    await edit(target)
+
+
 async def test_an_elevated_window_and_a_locked_screen_are_errors(target, input_mode, monkeypatch):
     """Wine has neither, so Windows' answers are scripted."""
     monkeypatch.setattr(windows, "is_elevated", lambda pid: pid != os.getpid())
     assert "runs elevated" in await refusal("click", x=611, y=403)
-    monkeypatch.setattr(windows, "input_desktop", lambda: "")
+    monkeypatch.setattr(session, "input_desktop", lambda: "")
     assert "The screen is locked" in await refusal("click", x=611, y=403)
     assert target.buttons() == []

@@ -26,7 +26,21 @@ def _offered(words: list[str], incomplete: str) -> list[str]:
 
 
 def complete_alias(incomplete: str) -> list[str]:
-    return _offered([server.alias for server in _servers()], incomplete)
+    """After `USER@`, each alias as that user."""
+    aliases, (user, at, _) = [server.alias for server in _servers()], incomplete.partition("@")
+    return _offered([*aliases, *(f"{user}@{alias}" for alias in aliases if at and user)], incomplete)
+
+
+def complete_container(context: typer.Context, incomplete: str) -> list[str]:
+    """Those that run on the server given as --via. This logs in."""
+    from farhand.cli.running import with_client
+
+    edited = (each.via for each in _servers() if each.alias == context.params.get("alias"))
+    via = context.params.get("via") or next(edited, None)
+    try:
+        return _offered([*with_client(lambda client: client.servers.containers(via))], incomplete)
+    except (FarhandError, TimeoutError):
+        return []
 
 
 def complete_target(incomplete: str) -> list[str]:

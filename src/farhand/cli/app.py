@@ -17,6 +17,7 @@ from farhand.cli import (
     desktop,
     doctor,
     execute,
+    forward,
     install,
     job,
     mcp,
@@ -27,7 +28,21 @@ from farhand.cli.output import complain
 from farhand.errors import FarhandError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (server, workspace, execute, copy, job, check, audit, config, doctor, desktop, install, mcp):
+for module in (
+    server,
+    workspace,
+    execute,
+    copy,
+    job,
+    forward,
+    check,
+    audit,
+    config,
+    doctor,
+    desktop,
+    install,
+    mcp,
+):
     app.add_typer(module.app)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from farhand.cli.output import AsJson, print_json, print_table
+from farhand.cli.running import persons_client
 
 app = typer.Typer()
 
@@ -16,9 +17,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Show what was run and what was refused, oldest first."""
-    from farhand.gate.audit import recent
-
-    records = recent(limit, server)
+    records = persons_client().audit(limit, server)
     if as_json:
         print_json([record.model_dump(mode="json", exclude_none=True) for record in records])
         return

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -11,12 +11,9 @@ from farhand.cli.output import AsJson, complain
 from farhand.errors import InputError
 from farhand.text import visible
 
-if TYPE_CHECKING:
-    from farhand.gate.policy import Verdict
-
 app = typer.Typer()
 
-_Judge = Callable[[str, str | None, str], "Verdict"]
+_Judge = Callable[[str, str | None, str], dict[str, Any]]
 
 
 @app.command(context_settings={"allow_interspersed_args": False})
@@ -36,45 +33,37 @@ def check(
     """Show what the gate would say of a command. Nothing is run, and the classifier is not asked."""
     if batch == bool(command):
         raise InputError("Give either a command, as in farhand check 'ls -l', or --batch.")
-    from farhand.gate import policy
-    from farhand.servers import config
+    from farhand.client.client import Client
+    from farhand.gate.redaction import redact
 
-    loaded = config.load()
-    chosen = loaded.server(server) if server else None
+    client = Client()
+    if server:
+        client.servers.get(server)  # a wrong name is no fault of a batch's lines
 
-    def judge(text: str, folder: str | None, stdin: str) -> "Verdict":
-        if not text.strip():
-            raise InputError("The command is empty.")
-        return policy.judge(text, loaded.settings, chosen, cwd=folder or cwd, stdin=stdin)
+    def judge(text: str, folder: str | None, stdin: str) -> dict[str, Any]:
+        decision, stage, reason, category, _ = client.commands.check(text, server, folder or cwd, stdin)
+        return {"decision": decision, "stage": stage, "category": category, "reason": redact(reason)}
 
     if not command:
         raise typer.Exit(_answer_lines(judge))
-    answer = _answer(judge(" ".join(command), None, ""))
+    answer = judge(" ".join(command), None, "")
     stage = ": ".join(filter(None, (answer["stage"], answer["category"])))
     print(json.dumps(answer) if as_json else visible(f"{answer['decision']} ({stage}): {answer['reason']}"))
 
 
-def _answer(verdict: "Verdict") -> dict[str, Any]:
-    from farhand.gate.redaction import redact
-
-    decision, stage, reason, category = verdict
-    return {"decision": decision, "stage": stage, "category": category, "reason": redact(reason)}
-
-
 def _answer_lines(judge: _Judge) -> int:
     """A bad line gets an answer too, so that answers stay in step with cases. The exit code tells of it."""
-    from farhand.gate.policy import Verdict
-
     exit_code = 0
     for number, line in enumerate(sys.stdin.buffer, 1):
         if not line.decode("utf-8-sig", "replace").strip():
             continue
         try:
-            verdict = judge(*_case(line))
+            answer = judge(*_case(line))
         except InputError as error:
-            exit_code, verdict = 1, Verdict("ask", "bad-input", f"Line {number}: {error}")
-            complain(InputError(verdict.reason))
-        print(json.dumps(_answer(verdict)), flush=True)
+            exit_code, reason = 1, f"Line {number}: {error}"
+            answer = {"decision": "ask", "stage": "bad-input", "category": None, "reason": reason}
+            complain(InputError(reason))
+        print(json.dumps(answer), flush=True)
     return exit_code
 
 

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from farhand.cli.output import AsJson, print_json, print_table
+from farhand.cli.output import AsJson, print_json, print_path, print_table
 from farhand.cli.remarks import note, warn
+from farhand.cli.running import persons_client
 from farhand.text import visible
 
 app = typer.Typer()
@@ -37,6 +38,8 @@ def _say_in_force(name: str) -> None:
     print(visible(f"{name} is {_as_text(settings.model_dump()[name]) or 'unset'}."))
     if variable := overrides().get(name):
         note(f"The change is saved, but {variable} overrides it in this environment.")
+    if name == "read_only_allowlist":
+        warn(*persons_client().servers.idle_allowlist_entries())
     warn(*settings.warnings)
 
 
@@ -94,4 +97,4 @@ def path() -> None:
     """Print the path of config.toml."""
     from farhand.servers import config
 
-    print(config.path())
+    print_path(config.path())

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from farhand.cli.connecting import with_fleet
 from farhand.cli.output import AsJson, complain, print_json
-from farhand.errors import FarhandError
+from farhand.cli.running import with_client
+from farhand.errors import CopyError, FarhandError
 from farhand.text import visible
 
 if TYPE_CHECKING:
-    from farhand.host.fleet import Fleet
-    from farhand.transfer.copying import Copied, Progress
-    from farhand.transfer.ends import Side
+    from farhand.client.client import Client
+    from farhand.client.copies import Copied, Progress
 
 app = typer.Typer()
 
@@ -48,16 +47,6 @@ def _progress_bar(name: str) -> Iterator["Progress | None"]:
         yield update
 
 
-async def _copy_one(fleet: "Fleet", source: "Side", destination: "Side") -> "Copied":
-    from farhand.gate.caller import Caller
-    from farhand.gate.clearance import BY_A_PERSON, Clearance
-    from farhand.transfer import copying, ends
-
-    plan = await ends.plan(fleet, source, destination)
-    with _progress_bar(plan.source.pure.name) as progress:
-        return await copying.copy(plan, Clearance(Caller(), copying.action_of(plan), BY_A_PERSON), progress)
-
-
 @app.command("cp")
 def copy(
     sources: Annotated[
@@ -76,19 +65,15 @@ def copy(
     copies a folder's contents. Nothing is replaced until its source has all arrived and is verified.
     It is audited, but not gated.
     """
-    from farhand.transfer import ends
-    from farhand.transfer.members import CopyError
-
-    target = ends.parse(destination, os.getcwd())
-    origins = [ends.parse(source, os.getcwd()) for source in sources]
     made: list[Copied] = []
 
-    async def run(fleet: "Fleet") -> None:
-        if len(origins) > 1:
-            await ends.check_takes_several(fleet, origins, target)
-        for origin in origins:
+    async def run(client: "Client") -> None:
+        if len(sources) > 1:
+            await client.copies.check_takes_several(sources, destination)
+        for source in sources:
             try:
-                made.append(await _copy_one(fleet, origin, target))
+                with _progress_bar(os.path.basename(source.rstrip("/"))) as progress:
+                    made.append(await client.copy(source, destination, progress=progress))
             except CopyError as error:  # as cp does, go on to the next
                 complain(error)
                 continue
@@ -98,12 +83,12 @@ def copy(
                 print(visible(made[-1].summary), flush=True)
 
     try:
-        with_fleet(run)
+        with_client(run)
     except KeyboardInterrupt:
         complain(FarhandError("Interrupted. No file at the destination is half written."))
         raise
     finally:
         if as_json:
             print_json([copied.facts for copied in made])
-    if len(made) < len(origins):
+    if len(made) < len(sources):
         raise typer.Exit(1)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from farhand.cli.aliases import complete_target
-from farhand.cli.connecting import with_fleet
+from farhand.cli.running import with_client
 
 app = typer.Typer()
 
@@ -13,7 +13,10 @@ app = typer.Typer()
 @app.command("exec", context_settings={"allow_interspersed_args": False})
 def execute(
     target: Annotated[
-        str, typer.Argument(metavar="TARGET", help="An alias, or tag:NAME.", autocompletion=complete_target)
+        str,
+        typer.Argument(
+            metavar="TARGET", help="An alias, USER@ALIAS or tag:NAME.", autocompletion=complete_target
+        ),
     ],
     command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="Joined by spaces, as by ssh.")],
 ) -> None:
@@ -25,4 +28,4 @@ def execute(
     from farhand.cli.streaming import run_in_terminal
 
     script = " ".join(command[1:] if command[0] == "--" else command)
-    raise typer.Exit(with_fleet(lambda fleet: run_in_terminal(fleet, target, script)))
+    raise typer.Exit(with_client(lambda client: run_in_terminal(client, target, script), "exec"))

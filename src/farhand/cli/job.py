@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from farhand.cli.aliases import Alias, complete_alias
-from farhand.cli.connecting import with_fleet
-from farhand.cli.output import AsJson, print_json, print_table
+from farhand.cli.output import AsJson, complain, print_json, print_table
+from farhand.cli.running import with_client
 from farhand.errors import FarhandError, InputError
 from farhand.text import visible
 
 if TYPE_CHECKING:
-    from farhand.host.fleet import Fleet
+    from farhand.client.client import Client
     from farhand.jobs.job import Log
 
 app = typer.Typer()
@@ -21,6 +21,7 @@ commands = typer.Typer(no_args_is_help=True)
 app.add_typer(commands, name="job", help="Run commands that outlive Farhand and the connection.")
 
 _NARROW_COLUMNS_WIDTH = 52
+_NO_EXIT_CODE = 255
 
 
 def _complete_id(incomplete: str) -> list[str]:
@@ -39,18 +40,19 @@ JobId = Annotated[str, typer.Argument(metavar="ID", autocompletion=_complete_id)
 def start(
     context: typer.Context,
     alias: Alias,
-    command: Annotated[str, typer.Argument(metavar="COMMAND", help="A shell command, in quotes.")],
+    command: Annotated[str, typer.Argument(metavar="COMMAND", help="A shell command, in quotes.")] = "",
     cwd: Annotated[str | None, typer.Option(metavar="FOLDER", help="By default, the login's home.")] = None,
+    terminal: Annotated[
+        bool, typer.Option("--terminal", help="On a terminal, for `job attach`. With no command, a shell.")
+    ] = False,
 ) -> None:
     """Start a command on a server, and print the job's id."""
-    from farhand.gate.caller import Caller
-    from farhand.gate.clearance import BY_A_PERSON, Action, Clearance
-    from farhand.jobs import control
 
+    if not (command or terminal):
+        raise typer.BadParameter("Give a COMMAND, or --terminal for a shell.")
     if context.args or command.startswith("-"):  # a guess at which words are ours could run something else
         raise InputError("Put the whole command in quotes: farhand job start ALIAS 'COMMAND' [--cwd FOLDER]")
-    clearance = Clearance(Caller(), Action(control.TOOL, [alias], command, cwd), BY_A_PERSON)
-    print(with_fleet(lambda fleet: control.start(fleet, clearance)).id)
+    print(with_client(lambda client: client.jobs.start(alias, command, cwd, terminal=terminal)).id)
 
 
 @commands.command("list")
@@ -59,9 +61,8 @@ def list_jobs(
     as_json: AsJson = False,
 ) -> None:
     """Show how each job stands, oldest first."""
-    from farhand.jobs import control
 
-    jobs = with_fleet(lambda fleet: control.list_jobs(fleet, alias))
+    jobs = with_client(lambda client: client.jobs.list(alias))
     if as_json:
         print_json([job.model_dump(mode="json") for job in jobs])
         return
@@ -69,7 +70,7 @@ def list_jobs(
         (
             job.id,
             job.server,
-            job.state,
+            f"{job.state}, processes remain" if job.has_ended and job.processes_remain else job.state,
             job.exit_code,
             f"{job.started.astimezone():%m-%d %H:%M}",
             _brief(job.command),
@@ -80,6 +81,9 @@ def list_jobs(
     print_table(("Id", "Server", "State", "Exit", "Started", "Command", "Output"), rows, if_empty="No jobs.")
     for note in dict.fromkeys(job.note for job in jobs if job.state == "unknown"):
         print(visible(f"Unknown: {note}", keep="\n"), file=sys.stderr)
+    for job in jobs:
+        if (job.note or job.ports) and job.state in ("running", "finished"):
+            print(visible(job.summary), file=sys.stderr)
 
 
 def _brief(text: str) -> str:
@@ -102,7 +106,7 @@ def log(
     ] = None,
 ) -> None:
     """Print what a job has printed, on either stream. Ctrl-C leaves the job running."""
-    from farhand.jobs import following
+    from farhand.client import following
 
     if offset and tail is not None:
         raise InputError("Give --offset or --tail, not both.")
@@ -110,48 +114,66 @@ def log(
     def on_loss(_: FarhandError) -> None:
         print("farhand: Lost touch with the job's server. Trying again until it answers.", file=sys.stderr)
 
-    async def show(fleet: "Fleet") -> None:
-        start = offset if tail is None else await following.start_of_last_lines(fleet, job_id, tail)
+    async def show(client: "Client") -> None:
+        start = offset if tail is None else await following.start_of_last_lines(client.jobs, job_id, tail)
         parts = (
-            following.to_the_end(fleet, job_id, start, on_loss)
+            following.to_the_end(client.jobs, job_id, start, on_loss)
             if follow
-            else following.so_far(fleet, job_id, start)
+            else following.so_far(client.jobs, job_id, start)
         )
         async for part in parts:
             _print_part(part)
         if follow or part.job.note:
             print(visible(part.job.summary), file=sys.stderr)
 
-    with_fleet(show)
+    with_client(show)
 
 
 def _print_part(part: "Log") -> None:
     from farhand.jobs.job import without_colours
+    from farhand.jobs.screen import as_lines
 
     if sys.stdout.isatty():
-        sys.stdout.write(visible(without_colours(part.text), keep="\n\r\t"))
+        text = as_lines(part.text) if part.job.terminal else without_colours(part.text)
+        sys.stdout.write(visible(text, keep="\n\r\t"))
     else:
         sys.stdout.buffer.write(part.data)
     sys.stdout.flush()
 
 
 @commands.command()
+def wait(job_id: JobId) -> None:
+    """Wait for a job's end, and exit as it did: with 255 if that is unknown. Ctrl-C leaves it running."""
+    try:
+        job = with_client(lambda client: client.jobs.wait(job_id)).job
+    except FarhandError as error:
+        complain(error)
+        raise typer.Exit(_NO_EXIT_CODE) from None
+    print(visible(job.summary), file=sys.stderr)
+    raise typer.Exit(_NO_EXIT_CODE if job.exit_code is None else job.exit_code)
+
+
+@commands.command()
+def attach(job_id: JobId) -> None:
+    """Watch a job's terminal, and type in it. Ctrl-] leaves it running."""
+    from farhand.cli.attaching import sit_at
+
+    print(visible(with_client(lambda client: sit_at(client, job_id))), file=sys.stderr)
+
+
+@commands.command()
 def stop(job_id: JobId) -> None:
     """End a job and all that it started: TERM, then KILL."""
-    from farhand.gate.caller import Caller
-    from farhand.jobs import control
 
-    print(visible(with_fleet(lambda fleet: control.stop(fleet, Caller(), job_id)).summary))
+    print(visible(with_client(lambda client: client.jobs.stop(job_id)).summary))
 
 
 @commands.command()
 def forget(
     job_id: Annotated[str | None, typer.Argument(metavar="[ID]", autocompletion=_complete_id)] = None,
 ) -> None:
-    """Delete every ended job and its log, or only that one."""
-    from farhand.gate.caller import Caller
-    from farhand.jobs import control
+    """Delete every job of which nothing is alive, and its log, or only that one."""
     from farhand.jobs.job import describe_forgetting
 
-    outcome = with_fleet(lambda fleet: control.forget(fleet, Caller(), job_id))
+    outcome = with_client(lambda client: client.jobs.forget(job_id))
     print(visible(describe_forgetting(*outcome), keep="\n"))

@@ -23,10 +23,9 @@ def mcp(
     ] = None,
 ) -> None:
     """Serve the tools to an MCP client, on standard input and output."""
-    import asyncio
-
     from farhand.mcp.server import serve
+    from farhand.signals import run_until_signalled
 
     if sys.stdin.isatty():
         print(_FOR_A_CLIENT, file=sys.stderr)
-    asyncio.run(serve(workspace))
+    run_until_signalled(serve(workspace), also_on_interrupt=True)

@@ -34,5 +34,14 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, if
     console.print(table)
 
 
+def print_path(path: object) -> None:
+    """A script gets its exact bytes, and a terminal no control character."""
+    print(visible(str(path)) if sys.stdout.isatty() else path)
+
+
+def complaint(error: Exception) -> str:
+    return "farhand: " + visible(str(error), keep="\n")
+
+
 def complain(error: Exception) -> None:
-    print("farhand: " + visible(str(error), keep="\n"), file=sys.stderr)
+    print(complaint(error), file=sys.stderr)

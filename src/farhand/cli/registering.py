@@ -1,20 +1,18 @@
-"""The `farhand server` commands that change the registry: add, edit, remove and import."""
+"""The `farhand server` commands that change the registry: add, edit and remove."""
 
-import os
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from farhand.cli.aliases import Alias
-from farhand.cli.output import AsJson, print_json, print_table
+from farhand.cli.aliases import Alias, complete_alias, complete_container
 from farhand.cli.remarks import note, warn
+from farhand.cli.running import persons_client, with_client
 from farhand.errors import InputError
 from farhand.text import visible
 
 if TYPE_CHECKING:
-    from farhand.servers.imports import Candidate
+    from farhand.servers.server import Server
 
 _CLEARED: dict[str, tuple[str, Any]] = {
     "port": ("port", None),
@@ -26,6 +24,8 @@ _CLEARED: dict[str, tuple[str, Any]] = {
     "always-ask": ("always_ask", None),
     "allowlist": ("read_only_allowlist", None),
     "password": ("password", ""),
+    "sudo-password": ("sudo_password", ""),
+    "via": ("via", None),
 }
 """What `--clear` takes: the field that each name stands for, and its value when unset."""
 
@@ -39,15 +39,34 @@ Options = Annotated[
     list[str] | None, typer.Option("--option", "-o", metavar="NAME=VALUE", help="An ssh option. Repeatable.")
 ]
 Password = Annotated[bool, typer.Option("--password", help="Prompt for a password, and store it.")]
+SudoPassword = Annotated[
+    bool, typer.Option("--sudo-password", help="Prompt for the password that sudo wants, and store it.")
+]
+Via = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ALIAS", help="Where a hop starts. By default, this machine.", autocompletion=complete_alias
+    ),
+]
+AsUser = Annotated[str | None, typer.Option("--as", metavar="USER", help="A hop: that user, through sudo.")]
+Container = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="A hop: a Docker or Podman container.", autocompletion=complete_container
+    ),
+]
+Enter = Annotated[
+    str | None, typer.Option(metavar="COMMAND", help="A hop: what leads to a shell, once `sh` is appended.")
+]
 _TAILSCALE = "Connect with `tailscale ssh`."
 _TRUSTED = "Run the model's commands without asking, except high-risk ones."
 
 
-def _typed_password(alias: str) -> str:
+def _typed_password(alias: str, what: str = "Password") -> str:
     from getpass import getpass
 
     try:
-        typed = getpass(f"Password for {alias}: ") if sys.stdin.isatty() else input().removesuffix("\r")
+        typed = getpass(f"{what} for {alias}: ") if sys.stdin.isatty() else input().removesuffix("\r")
     except (EOFError, UnicodeError):
         typed = ""
     if not typed:
@@ -55,13 +74,8 @@ def _typed_password(alias: str) -> str:
     return typed
 
 
-def _key_path(identity: str | None) -> str | None:
-    """ssh will be started from other folders than this one."""
-    if not identity:
-        return identity
-    if not os.path.isfile(os.path.expanduser(identity)):
-        warn(f"there is no key file {identity}.")
-    return identity if identity.startswith("~") else os.path.abspath(identity)
+def caution(*servers: "Server") -> None:
+    warn(*with_client(lambda client: client.servers.cautions(servers)))
 
 
 def _given(**fields: Any) -> dict[str, Any]:
@@ -72,16 +86,22 @@ def _note_password_place(alias: str) -> None:
     from farhand import store
     from farhand.ssh.passwords import Passwords
 
-    if Passwords.load().servers[alias].account is None:
-        file = store.home() / Passwords.file_name
+    stored = Passwords.load()
+    if any(kept and kept.account is None for kept in (stored.servers.get(alias), stored.sudo.get(alias))):
+        file = store.folder() / Passwords.file_name
         note(f"No keyring is available, so the password is in {file}, which only you can read.")
 
 
-def _workspaces(alias: str) -> dict[str, str]:
-    """The folders opened under an alias, each with the address that it was opened on."""
+def _workspaces(alias: str) -> dict[str, bool]:
+    """The folders opened on a server or behind it, each with whether it is still where it was opened."""
     from farhand.workspace.mirrors import Workspaces
 
-    return {f"{alias}:{each.path}": each.address for each in Workspaces.load().folders if each.alias == alias}
+    config = persons_client().config
+    return {
+        f"{folder.alias}:{folder.path}": folder.address == server.address
+        for folder in Workspaces.load().folders
+        if (server := config.find(folder.alias)) and any(each.alias == alias for each in server.route)
+    }
 
 
 def _say_stranded(names: list[str], until: str) -> None:
@@ -92,40 +112,48 @@ def _say_stranded(names: list[str], until: str) -> None:
 
 def _say_saved(verb: str, alias: str, address: str) -> None:
     print(visible(f"{verb} {alias} ({address})."))
-    elsewhere = [name for name, opened_on in _workspaces(alias).items() if opened_on != address]
+    elsewhere = [name for name, is_in_place in _workspaces(alias).items() if not is_in_place]
     _say_stranded(elsewhere, "you `farhand open` them at this new address")
 
 
 def add(
     alias: Annotated[str, typer.Argument(metavar="ALIAS", help="Your name for it.")],
     login: Annotated[
-        str, typer.Argument(metavar="[USER@]HOST", help="HOST may be a name in the ssh config.")
-    ],
+        str | None,
+        typer.Argument(metavar="[USER@]HOST", help="HOST may be a name in the ssh config. A hop has none."),
+    ] = None,
     port: Port = None,
     identity: Identity = None,
     tags: Tags = None,
     description: Description = None,
     options: Options = None,
     password: Password = False,
+    sudo_password: SudoPassword = False,
+    via: Via = None,
+    as_user: AsUser = None,
+    container: Container = None,
+    enter: Enter = None,
     tailscale: Annotated[bool, typer.Option("--tailscale", help=_TAILSCALE)] = False,
     trusted: Annotated[bool, typer.Option("--trusted", help=_TRUSTED)] = False,
 ) -> None:
-    """Register a server. Nothing is sent to it yet."""
-    from farhand.servers import registry
+    """Register an ssh login or, with --as, --container or --enter, a hop. Nothing is sent to it yet."""
     from farhand.servers.server import Server
     from farhand.ssh.destination import split_login
 
-    user, host = split_login(login)
-    fields = _given(
-        port=port, identity=_key_path(identity), tags=tags, description=description, options=options
-    )
+    hop = _given(via=via, as_user=as_user, container=container, enter=enter)
+    if login is None and not hop:
+        raise typer.BadParameter("Give [USER@]HOST, or one of --as, --container and --enter.")
+    user, host = split_login(login or "")
+    fields = _given(port=port, identity=identity, tags=tags, description=description, options=options) | hop
     transport = "tailscale" if tailscale else "ssh"
     server = Server.checked(alias=alias, host=host, user=user, transport=transport, trusted=trusted, **fields)
-    registry.check_unused(alias)  # before anyone types a password for nothing
-    registry.add(server, _typed_password(alias) if password else None)
-    _say_saved("Added", alias, server.destination.address)
-    if password:
-        _note_password_place(alias)
+    persons_client().servers.check_new(server)  # before anyone types a password for nothing
+    caution(server)
+    typed = _typed_password(alias) if password else None
+    for_sudo = _typed_password(alias, "sudo password") if sudo_password else None
+    added = with_client(lambda client: client.servers.add(server, typed, for_sudo))
+    _say_saved("Added", alias, added.address)
+    _note_password_place(alias)
 
 
 def edit(
@@ -138,6 +166,11 @@ def edit(
     description: Description = None,
     options: Options = None,
     password: Password = False,
+    sudo_password: SudoPassword = False,
+    via: Via = None,
+    as_user: AsUser = None,
+    container: Container = None,
+    enter: Enter = None,
     tailscale: Annotated[bool | None, typer.Option(help=_TAILSCALE)] = None,
     trusted: Annotated[bool | None, typer.Option(help=_TRUSTED)] = None,
     driver: Annotated[Literal["auto", "shell"] | None, typer.Option(help="shell never uses Python.")] = None,
@@ -151,17 +184,17 @@ def edit(
     ] = None,
 ) -> None:
     """Change a server. A repeatable flag replaces its whole list."""
-    from farhand.servers import config, registry
-    from farhand.servers.server import Server
+    from farhand.servers.server import WAYS_IN, Server
     from farhand.ssh.destination import split_login
 
-    old = config.load().server(alias)
+    servers = persons_client().servers
+    old = persons_client().config.registered(alias)
     in_login, host = (None, None) if host is None else split_login(host)
     changes = _given(
         host=host,
         user=in_login if user is None else user,
         port=port,
-        identity=_key_path(identity),
+        identity=identity,
         tags=tags,
         description=description,
         options=options,
@@ -170,99 +203,54 @@ def edit(
         driver=driver,
         always_ask=always_ask,
         read_only_allowlist=allow and [prefix for prefix in allow if prefix],
+        via=via,
     )
+    if way_in := _given(as_user=as_user, container=container, enter=enter):
+        changes |= dict.fromkeys(WAYS_IN) | way_in
     Server.checked(**old.model_dump() | changes)  # before anyone types a password for nothing
     for name in dict.fromkeys(clear or ()):
         if name not in _CLEARED:
             raise InputError(f"{name!r} cannot be cleared. --clear takes: {', '.join(_CLEARED)}.")
         field, unset = _CLEARED[name]
-        if field in changes or (field == "password" and password):
+        if field in changes or {"password": password, "sudo_password": sudo_password}.get(field):
             raise InputError(f"The {name} cannot be both set and cleared.")
         changes[field] = unset
     if password:
         changes["password"] = _typed_password(alias)
+    if sudo_password:
+        changes["sudo_password"] = _typed_password(alias, "sudo password")
     if not changes:
         raise InputError("Say what to change. `farhand server edit --help` lists the flags.")
-    had_password = registry.has_password(old)
-    new = registry.update(alias, **changes)
-    _say_saved("Changed", alias, new.destination.address)
-    if password:
+    had_password, hops = servers.has_password(old), servers.behind(alias)
+    had_sudo_password = any(map(servers.has_sudo_password, [old, *hops]))
+    new = with_client(lambda client: client.servers.change(alias, **changes))
+    _say_saved("Changed", alias, new.address)
+    if changes.keys() & {"host", "user", "port", "identity", "options", "read_only_allowlist", "always_ask"}:
+        caution(new)
+    if password or sudo_password:
         _note_password_place(alias)
-    elif had_password and "password" not in changes and not registry.has_password(new):
+    if new.address != old.address:
+        _note_distrusted(hops)
+        if had_sudo_password and "sudo_password" not in changes:
+            note("The sudo password was for the old address, and is deleted. Store one with --sudo-password.")
+    if had_password and "password" not in changes and not servers.has_password(new):
         note("Its password was for the old address, and is deleted. Store one with --password.")
-    if new.trusted and trusted is None and new.destination.address != old.destination.address:
-        note("It is still trusted at the new address. Change that with --no-trusted.")
+    if old.trusted and not new.trusted and trusted is None:
+        note("It was trusted at the old address, and is not at this one. Trust it with --trusted.")
 
 
 def remove(alias: Alias) -> None:
-    """Forget a server and its password. Nothing on the server is touched."""
-    from farhand.servers import registry
-
-    opened = list(_workspaces(alias))
-    registry.remove(alias)
+    """Forget a server and its passwords. Nothing on the server is touched."""
+    opened, hops = list(_workspaces(alias)), persons_client().servers.behind(alias)
+    with_client(lambda client: client.servers.remove(alias))
     print(f"Removed {alias}.")
     _say_stranded(opened, "you add it again")
+    if hops:
+        names = ", ".join(hop.alias for hop in hops)
+        print(f"These hops behind it will not work until you add it again: {names}.")
+    _note_distrusted(hops)
 
 
-def _state(candidate: "Candidate") -> str:
-    return candidate.problem or ("already registered" if candidate.registered else "new")
-
-
-def _show(candidates: list["Candidate"], as_json: bool) -> None:
-    if as_json:
-        print_json([each.public() for each in candidates])
-        return
-    rows = [(each.alias, each.address, _state(each)) for each in candidates]
-    print_table(("Alias", "Address", "State"), rows, if_empty="No hosts were found.")
-
-
-def _ask_which(candidates: list["Candidate"]) -> list["Candidate"]:
-    from farhand.servers import imports
-
-    if not any(each.importable for each in candidates):
-        return []
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        note("Nothing was imported. Choose with --all, or with --only ALIAS...")
-        return []
-    answer = typer.prompt("Import which? (aliases, all or none)", default="none").strip()
-    if answer.lower() == "all":
-        return [each for each in candidates if each.importable]
-    return [] if answer.lower() == "none" else imports.choose(candidates, answer.replace(",", " ").split())
-
-
-def import_servers(
-    words: Annotated[
-        list[str] | None, typer.Argument(metavar="[FILE]", help="An ssh config, or another plugin's list.")
-    ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Register every one.")] = False,
-    only: Annotated[list[str] | None, typer.Option(metavar="ALIAS...", help="Register these.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Register hosts from your ssh config or from FILE. Without a choice, list them and ask."""
-    from farhand.servers import imports
-
-    words = list(words or ())
-    # The aliases after the first of `--only a b` arrive here too, so a file is known by being one.
-    is_file = words and (not only or Path(words[0]).is_file() or os.path.dirname(words[0]))
-    file = words.pop(0) if is_file else None
-    if (everything and only) or (words and not only):
-        raise InputError("Give at most one FILE, and either --all or --only ALIAS...")
-    candidates = imports.scan(file)
-    if everything or only:
-        chosen = imports.choose(candidates, [*only, *words]) if only else candidates
-    else:
-        _show(candidates, as_json)
-        if as_json or not (chosen := _ask_which(candidates)):
-            return
-    imports.register(chosen)
-    if as_json:
-        print_json([each.public() | {"imported": each.importable} for each in chosen])
-    else:
-        rows = [
-            (each.alias, each.address, "imported" if each.importable else _state(each)) for each in chosen
-        ]
-        print_table(("Alias", "Address", "Result"), rows, if_empty="No hosts were found.")
-    if any(each.importable and each.password for each in chosen):
-        note(f"Passwords were imported too. {file} still holds them in plain text.")
-    if any(each.problem for each in chosen):
-        raise typer.Exit(1)
+def _note_distrusted(hops: list["Server"]) -> None:
+    if trusted := [hop.alias for hop in hops if hop.trusted]:
+        note(f"These hops were trusted behind the old address, and no longer are: {', '.join(trusted)}.")

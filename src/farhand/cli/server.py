@@ -1,22 +1,33 @@
 """`farhand server` and `farhand connect`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from farhand.cli import registering
+from farhand.cli import importing, registering
 from farhand.cli.aliases import Alias
-from farhand.cli.connecting import with_fleet
 from farhand.cli.output import AsJson, print_json, print_table
 from farhand.cli.remarks import warn
-from farhand.errors import ConnectError
+from farhand.cli.running import persons_client, with_client
+from farhand.errors import FarhandError
 from farhand.text import visible
+
+if TYPE_CHECKING:
+    from farhand.servers.server import Server
+    from farhand.ssh.passwords import Passwords
 
 app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True)
 app.add_typer(commands, name="server", help="Register and inspect servers.")
 
 commands.command()(registering.add)
+
+
+def _passwords(server: "Server", stored: "Passwords") -> dict[str, bool]:
+    return {
+        "has_password": stored.find("servers", server.alias, server.address) is not None,
+        "has_sudo_password": stored.find("sudo", server.alias, server.address) is not None,
+    }
 
 
 @commands.command("list")
@@ -29,13 +40,12 @@ def list_servers(as_json: AsJson = False) -> None:
     from farhand.ssh.passwords import Passwords
 
     loaded, statuses = config.load(), Statuses.load()
-    warn(*loaded.settings.warnings)
+    warn(*loaded.warnings)
     if as_json:
         passwords = Passwords.load()
         print_json(
             [
-                describing.as_json(each, statuses.of(each))
-                | {"has_password": passwords.of(each.destination) is not None}
+                describing.as_json(each, statuses.of(each)) | _passwords(each, passwords)
                 for each in loaded.servers.values()
             ]
         )
@@ -43,7 +53,7 @@ def list_servers(as_json: AsJson = False) -> None:
     rows = [
         (
             each.alias,
-            each.destination.address,
+            each.address,
             ", ".join(each.tags),
             ", ".join([describing.reachability(statuses.of(each)), *describing.badges(each)]),
             each.description,
@@ -68,33 +78,36 @@ def info(
     as_json: AsJson = False,
 ) -> None:
     """Check a server, and show its settings and facts. Exits with 1 if it could not be reached."""
-    from farhand.host import facts
-    from farhand.servers import config, describing, registry
+    from farhand.servers import describing
+    from farhand.servers.status import Statuses
+    from farhand.ssh.passwords import Passwords
 
-    server = config.load().server(alias)
-    status = facts.stored(server) if stored else with_fleet(lambda fleet: facts.probe(fleet, server))
-    has_password = registry.has_password(server)
+    servers = persons_client().servers
+    server = servers.get(alias)
+    status = Statuses.load().of(server) if stored else with_client(lambda client: client.servers.check(alias))
+    passwords = _passwords(server, Passwords.load())
     if as_json:
-        print_json(describing.as_json(server, status) | {"has_password": has_password})
+        print_json(describing.as_json(server, status) | passwords)
     else:
         allowlist = server.read_only_allowlist
         rows = describing.rows(server, status) | {
             "Driver": status.facts.driver if status.facts else "",
             "Key": server.identity or "",
-            "Password": "stored" if has_password else "",
+            "Password": "stored" if passwords["has_password"] else "",
+            "sudo": "password stored" if passwords["has_sudo_password"] else "",
             "ssh options": "; ".join(server.options),
             "Allowlist": "" if allowlist is None else "; ".join(allowlist) or "empty",
         }
         print(*(f"{label:<12} {visible(value)}" for label, value in rows.items() if value), sep="\n")
     if status.failure and not stored:
-        raise ConnectError(status.failure.message, status.failure.kind)
+        raise FarhandError(status.failure.message)
     if status.failure and not as_json:
         print(visible(status.failure.message, keep="\n"))
 
 
 commands.command()(registering.edit)
 commands.command()(registering.remove)
-commands.command("import")(registering.import_servers)
+commands.command("import")(importing.import_servers)
 
 
 @commands.command()
@@ -102,10 +115,9 @@ def peers(as_json: AsJson = False) -> None:
     """List the machines on your tailnet, and which of them run Tailscale SSH."""
     from dataclasses import asdict
 
-    from farhand.servers import config
     from farhand.ssh import tailscale
 
-    found = tailscale.peers(config.load().settings)
+    found = tailscale.peers(persons_client().config.settings)
     if as_json:
         print_json([asdict(peer) for peer in found])
         return
@@ -130,18 +142,16 @@ def connect(
     close: Annotated[bool, typer.Option("--close", help="End that connection instead.")] = False,
 ) -> None:
     """Sign in once, for a second factor or a passphrase, and leave the connection for Farhand to use."""
-    from farhand.servers import config
-    from farhand.ssh import connecting, signin
+    from farhand.ssh import control_socket
 
-    loaded = config.load()
-    destination = loaded.server_or_host(alias).destination
+    client = persons_client()
     if close:
-        was_open = connecting.sign_out(destination, loaded.settings)
+        was_open = client.servers.sign_out(alias)
         print(f"Closed the connection to {alias}." if was_open else f"You were not signed in to {alias}.")
         return
-    warn(*loaded.settings.warnings)
-    is_new = connecting.sign_in(destination, loaded.settings)
+    warn(*client.config.settings.warnings)
+    is_new = client.servers.sign_in(alias)
     print(
         f"{'Signed' if is_new else 'Already signed'} in to {alias}. The connection stays open until it has "
-        f"been idle for {signin.IDLE_HOURS} hours, or you run this again with --close."
+        f"been idle for {control_socket.IDLE_HOURS} hours, or you run this again with --close."
     )

@@ -1,25 +1,26 @@
 """A person's command, with its input and output on our own standard streams."""
 
 import asyncio
+import codecs
 import os
 import signal
 import sys
-import threading
-from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
+from getpass import getpass
 
-from farhand.cli.output import complain
-from farhand.errors import FarhandError
-from farhand.gate.caller import Caller
-from farhand.gate.clearance import BY_A_PERSON, Action, Clearance
-from farhand.host.fleet import Fleet
-from farhand.host.protocol import Command, Stream
-from farhand.servers import config
-from farhand.servers.server import Server
+from farhand.cli import streams
+from farhand.cli.output import complain, complaint
+from farhand.client.actions import Part
+from farhand.client.client import Client
+from farhand.client.commands import Stream, side_by_side
+from farhand.errors import FarhandError, RefusedError
 from farhand.text import visible
 
 _SSH_FAILURE = 255
 _LONGEST_LINE = 65_536
+_LAST_LINE_SECONDS = 1.0
+"""How long, after Ctrl-C, an unfinished line waits for a reader."""
 
 
 class _Printer:
@@ -28,12 +29,18 @@ class _Printer:
     def __init__(self, label: str) -> None:
         self._label = os.fsencode(label)
         self._partial: dict[Stream, bytes] = {"stdout": b"", "stderr": b""}
+        # A chunk can end inside a character, which may be a control character.
+        self._decoders = {
+            stream: codecs.getincrementaldecoder("utf-8")("backslashreplace")
+            for stream in self._partial
+            if getattr(sys, stream).isatty()
+        }
 
     async def __call__(self, stream: Stream, chunk: bytes) -> None:
         if not self._label:
-            return self._write(stream, chunk)
+            return await self._write(stream, chunk)
         *lines, self._partial[stream] = (self._partial[stream] + chunk).split(b"\n")
-        self._write(stream, b"".join(self._label + line + b"\n" for line in lines))
+        await self._write(stream, b"".join(self._label + line + b"\n" for line in lines))
         if len(self._partial[stream]) > _LONGEST_LINE:
             await self(stream, b"\n")
         return None
@@ -42,61 +49,68 @@ class _Printer:
         for stream, rest in self._partial.items():
             if rest:
                 await self(stream, b"\n")
+            await self._write(stream, b"", final=True)
 
-    def _write(self, stream: Stream, data: bytes) -> None:
-        file = getattr(sys, stream)
-        if file.isatty():
-            text = visible(data.decode(errors="surrogateescape"), keep="\n\r\t" + _UNDECODED)
-            data = text.encode(errors="surrogateescape")
-        file.buffer.write(data)
-        file.buffer.flush()
+    async def _write(self, stream: Stream, data: bytes, *, final: bool = False) -> None:
+        if decoder := self._decoders.get(stream):
+            data = visible(decoder.decode(data, final), keep="\n\r\t").encode()
+        await streams.write(stream, data)
 
 
-_UNDECODED = "".join(map(chr, range(0xDC80, 0xDD00)))
-"""A chunk can end inside a character, so bytes that do not decode are passed on."""
+async def _remark(line: str) -> None:
+    await streams.write("stderr", f"{line}\n".encode())
 
 
-async def _piped_input() -> AsyncIterator[bytes]:
-    """Read by a daemon thread, because the command may end long before our input does."""
-    loop, chunks = asyncio.get_running_loop(), asyncio.Queue[bytes]()
-    room = threading.Semaphore(4)
-
-    def read() -> None:
-        with suppress(RuntimeError):  # the loop has closed
-            with suppress(OSError):
-                while room.acquire() and (chunk := os.read(0, 1 << 18)):
-                    loop.call_soon_threadsafe(chunks.put_nowait, chunk)
-            loop.call_soon_threadsafe(chunks.put_nowait, b"")
-
-    threading.Thread(target=read, daemon=True).start()
-    while chunk := await chunks.get():
-        yield chunk
-        room.release()
+def _tell_of_cut(server: str, why: str) -> None:
+    if sys.stderr.isatty():  # a pipe or a file gets only the command's own bytes
+        print(visible(f"farhand: Lost the link to {server} ({why.rstrip('.')}). Resuming."), file=sys.stderr)
 
 
-async def run_in_terminal(fleet: Fleet, target: str, script: str) -> int:
+def _type_sudo_password(site: str) -> str | None:
+    """It blocks the event loop, whose own handler of Ctrl-C would therefore not be heard."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return getpass(visible(f"sudo password for {site}: "))
+    except (EOFError, UnicodeError):
+        return None
+    except KeyboardInterrupt:
+        raise RefusedError(f"Not run on {site}: no password was typed.") from None
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+async def run_in_terminal(client: Client, target: str, script: str) -> int:
     """Run on `ALIAS` or on each server of `tag:NAME`, and return the exit code for a shell."""
-    servers, command = config.load().select(target), Command(script, bulk=True)
-    is_group = target.startswith("tag:")
-    clearance = Clearance(Caller(), Action("exec", [server.alias for server in servers], script), BY_A_PERSON)
+    if sys.stderr.isatty():
+        client.ask_for_sudo_passwords(_type_sudo_password)
+    cleared, is_group = await client.commands.clear(target, script), target.startswith("tag:")
 
-    async def run(server: Server) -> int:
-        printer = _Printer(f"{server.alias}: " if is_group else "")
+    async def run(part: Part) -> int:
+        printer = _Printer(f"{part.name}: " if is_group else "")
+        stdin = b"" if is_group or os.isatty(0) else streams.piped_input()
+        process, on_cut = None, partial(_tell_of_cut, part.name)
         try:
-            with clearance.running(server.alias) as record:
-                host = await fleet.host(server)
-                stdin = b"" if is_group or os.isatty(0) else _piped_input()
-                outcome = await host.run(command, printer, stdin=stdin)
-                record.ended(outcome)
+            async with client.commands.open(cleared, part, stdin=stdin, bulk=True, on_cut=on_cut) as process:
+                async for output in process:
+                    await printer(*output)
+                outcome = await process.wait()
+        except asyncio.CancelledError:
+            with suppress(OSError):  # which a timeout is, too
+                await asyncio.wait_for(printer.finish(), _LAST_LINE_SECONDS)
+            if process and process.may_be_running:
+                complain(
+                    FarhandError(f"{part.name} did not confirm the stop: the command may still be running.")
+                )
+            raise
         except FarhandError as error:
-            complain(error)
-            return _SSH_FAILURE
-        finally:
             await printer.finish()
+            await _remark(complaint(error))
+            return _SSH_FAILURE
+        await printer.finish()
         if outcome.code is None:
             return 128 + getattr(signal, outcome.signal or "", _SSH_FAILURE - 128)
         if is_group and outcome.code:
-            print(f"{server.alias}: [exit code: {outcome.code}]", file=sys.stderr)
+            await _remark(f"{part.name}: [exit code: {outcome.code}]")
         return outcome.code
 
-    return max(await asyncio.gather(*map(run, servers)))
+    return max(await side_by_side(map(run, cleared.parts)))

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from farhand.cli.aliases import complete_alias
-from farhand.cli.connecting import with_fleet
+from farhand.cli.output import print_path
+from farhand.cli.running import with_client
 
 app = typer.Typer()
 
@@ -15,8 +16,7 @@ def open_workspace(
     target: Annotated[str, typer.Argument(metavar="ALIAS:PATH", autocompletion=complete_alias)],
 ) -> None:
     """Make a folder on a server a workspace, and print the local folder that stands in for it."""
-    from farhand.workspace.mirrors import open_folder
     from farhand.workspace.place import split_target
 
     alias, path = split_target(target)
-    print(with_fleet(lambda fleet: open_folder(fleet, alias, path)).mirror)
+    print_path(with_client(lambda client: client.folders.open(alias, path)).mirror)

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from farhand.desktop.geometry import Point
 from farhand.desktop.keys import Chord
-from farhand.desktop.protocol import Button, Device, Hands
+from farhand.desktop.protocol import Button, Device, InputDevices
 from farhand.errors import InputError
 
 PIXELS_PER_NOTCH = 100
@@ -28,7 +28,7 @@ class Gesture:
     device: Device
     path: Sequence[Point]
     """In screenshot pixels. Empty for where the pointer is."""
-    steps: Callable[[Hands, Sequence[Point]], Route]
+    steps: Callable[[InputDevices, Sequence[Point]], Route]
 
 
 def _at(point: Point) -> str:
@@ -36,17 +36,17 @@ def _at(point: Point) -> str:
 
 
 def move(point: Point) -> Gesture:
-    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+    def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         yield path[0]
 
     return Gesture(f"move to {_at(point)}", "pointer", [point], steps)
 
 
 def click(point: Point, button: Button, clicks: int) -> Gesture:
-    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+    def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         for nth in range(1, clicks + 1):
             yield path[0]
-            with hands.holding(button, nth):
+            with devices.holding(button, nth):
                 pass
 
     name = ("", "double-", "triple-")[clicks - 1] + "click"
@@ -54,9 +54,9 @@ def click(point: Point, button: Button, clicks: int) -> Gesture:
 
 
 def drag(points: Sequence[Point]) -> Gesture:
-    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+    def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         yield path[0]
-        with hands.holding("left"):
+        with devices.holding("left"):
             for point in path[1:]:
                 time.sleep(_DRAG_PAUSE_SECONDS)
                 yield point
@@ -80,19 +80,19 @@ def _notches(pixels: int) -> list[int]:
 
 
 def scroll(point: Point | None, right: int, down: int) -> Gesture:
-    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+    def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         for turn in [(0, notch) for notch in _notches(down)] + [(notch, 0) for notch in _notches(right)]:
             yield path[0]
-            hands.turn_wheel(*turn)
+            devices.turn_wheel(*turn)
 
     where = f" at {_at(point)}" if point else ""
     return Gesture(f"scroll by ({right}, {down}){where}", "pointer", [point] if point else [], steps)
 
 
 def press(chord: Chord) -> Gesture:
-    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+    def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         yield path[0]
-        hands.press(chord)
+        devices.press(chord)
 
     spells_text = len(chord.key) == 1 and set(chord.modifiers) <= {"shift"}
     return Gesture("press a character's key" if spells_text else f"press {chord}", "keyboard", [], steps)
@@ -104,12 +104,12 @@ def write(text: str) -> Gesture:
         if unicodedata.category(char) in ("Cc", "Cs"):
             raise InputError(f"U+{ord(char):04X} cannot be typed. To press a key, use computer_key.")
 
-    def steps(hands: Hands, path: Sequence[Point]) -> Route:
+    def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         for piece in re.findall(r"[\n\t]|[^\n\t]{1,32}", text):
             yield path[0]
             if piece in _KEY_OF:
-                hands.press(_KEY_OF[piece])
+                devices.press(_KEY_OF[piece])
             else:
-                hands.write(piece)
+                devices.write(piece)
 
     return Gesture(f"type {len(text)} character{'s' * (len(text) != 1)}", "keyboard", [], steps)

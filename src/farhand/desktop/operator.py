@@ -15,7 +15,7 @@ from farhand.desktop import guard, screenshot
 from farhand.desktop.geometry import Box, Frame, Point
 from farhand.desktop.gestures import Gesture
 from farhand.desktop.platforms import open_desktop
-from farhand.desktop.protocol import Desktop, DesktopError, Hands, Window
+from farhand.desktop.protocol import Desktop, DesktopError, InputDevices, Window
 from farhand.errors import FarhandError, InputError
 from farhand.settings import Settings
 
@@ -35,6 +35,8 @@ class Report:
     target: Window | None
     foreground: Window | None
     warnings: list[str] = field(default_factory=list)
+    sent: str = ""
+    """The input, in words."""
 
 
 class Operator:
@@ -79,8 +81,8 @@ class Operator:
             path = [frame.to_desktop(point) for point in gesture.path] or [self._pointer_on(frame.bounds)]
             virtual = settings.input_mode == "virtual"
             # Every Farhand process on a display shares one pointer.
-            with store.locked("desktop"), desktop.hands(virtual=virtual) as hands:
-                delivery = _Delivery(desktop, hands, gesture, settings)
+            with store.locked("desktop"), desktop.devices(virtual=virtual) as devices:
+                delivery = _Delivery(desktop, devices, gesture, settings)
                 before = desktop.foreground()
                 try:
                     delivery.run(path, cancelled)
@@ -94,11 +96,12 @@ class Operator:
                 if virtual:
                     warnings += _keep_focus(desktop, before, target)
             cursor = frame.to_image(self._pointer_on(frame.bounds))
-            return Report(cursor, target, desktop.foreground(), warnings)
+            return Report(cursor, target, desktop.foreground(), warnings, gesture.summary)
 
         return await self._in_turn(work)
 
     def close(self) -> None:
+        atexit.unregister(self._withdraw)
         self._thread.submit(self._camera.close)
         self._thread.shutdown()
         self._withdraw()
@@ -153,7 +156,7 @@ class _Delivery:
     """One gesture, with a check before each of its steps: any of them may bring up another window."""
 
     desktop: Desktop
-    hands: Hands
+    devices: InputDevices
     gesture: Gesture
     settings: Settings
     target: Window | None = None
@@ -162,18 +165,18 @@ class _Delivery:
 
     def run(self, path: Sequence[Point], cancelled: threading.Event) -> None:
         self.target, *_ = [self._check(point) for point in path]
-        if self.target and (warning := self.hands.vet(self.target, self.gesture.device)):
+        if self.target and (warning := self.devices.vet(self.target, self.gesture.device)):
             self.warnings.append(warning)
         moves = self.gesture.device == "pointer" or self.settings.input_mode == "virtual"
-        with closing(self.gesture.steps(self.hands, path)) as route:
+        with closing(self.gesture.steps(self.devices, path)) as route:
             for done, point in enumerate(route):
                 if cancelled.is_set():
                     return
                 try:
                     if done and (window := self._check(point)):
-                        self.hands.vet(window, self.gesture.device)
+                        self.devices.vet(window, self.gesture.device)
                     if moves:
-                        self.hands.move(point)
+                        self.devices.move(point)
                         self.pointer = point
                 except FarhandError as error:
                     raise (
@@ -182,7 +185,7 @@ class _Delivery:
 
     def _check(self, point: Point) -> Window | None:
         by_keys = self.gesture.device == "keyboard"
-        window = self.hands.key_target(point) if by_keys else self.desktop.window_at(point)
+        window = self.devices.key_target(point) if by_keys else self.desktop.window_at(point)
         guard.check(window, self.settings.blocked_processes)
         if by_keys and not window:
             raise DesktopError("No window is there to take the keys. Click one first.")
@@ -205,4 +208,5 @@ def _keep_focus(desktop: Desktop, before: Window | None, target: Window | None) 
             time.sleep(_FOCUS_SECONDS)
             if _id(desktop.foreground()) == before.id:
                 return [f"{target} took the person's keyboard focus, which was given back."]
+        return [f"{target} took the person's keyboard focus from {before}, and it could not be given back."]
     return [f"The person's keyboard focus moved from {before or 'no window'} to {now or 'no window'}."]

@@ -41,7 +41,7 @@ class Window:
         return visible(f'"{self.title}" ({self.process})')
 
 
-class Hands(Protocol):
+class InputDevices(Protocol):
     """A mouse and a keyboard, for the length of one action. No method leaves anything held down."""
 
     def key_target(self, pointer: Point) -> Window | None:
@@ -85,4 +85,4 @@ class Desktop(Protocol):
     def withdraw(self) -> None:
         """Remove what virtual input keeps on the desktop between actions, if that is safe."""
 
-    def hands(self, *, virtual: bool) -> AbstractContextManager[Hands]: ...
+    def devices(self, *, virtual: bool) -> AbstractContextManager[InputDevices]: ...

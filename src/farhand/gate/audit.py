@@ -1,17 +1,30 @@
-"""The audit log: one line of JSON for each run and each refusal."""
+"""The audit log: one line of JSON for each run and each refusal.
 
+A line is written when its action ends, so by itself it would miss what a killed process was doing,
+or what ended on a full disk. So before an action begins, its record is put in a file of its own under
+`intents/`, with the outcome `unknown`. That file is deleted once the log has the line. Whoever next
+uses the log files the records that their owner has left behind.
+"""
+
+import logging
 import os
+import secrets
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
-from farhand import store
+from farhand import limits, store
 from farhand.errors import ConfigError
 
 FILE_NAME = "audit.jsonl"
+INTENTS = "intents"
+_ROOM_FOR_THE_OUTCOME = 64
 
 
 class Record(BaseModel):
@@ -20,43 +33,144 @@ class Record(BaseModel):
     door: str
     tool: str
     server: str
+    user: str | None = None
+    """Whom it acted as, if that is not the login."""
+    container: str | None = None
     command: str
     cwd: str | None = None
     stage: str
     category: str | None = None
     reason: str
-    outcome: str
-    """`exited`, `killed`, `timed-out`, `done`, `failed`, `cancelled`, `unknown`; or, if it was not
-    allowed, `declined`, `nobody-to-ask`, `refused`."""
+    outcome: str = "unknown"
+    """`exited`, `killed`, `timed-out`, `started`, `done`, `failed`, `cancelled`, `unknown`; or, if it was
+    not allowed, `declined`, `nobody-to-ask`, `refused`."""
     exit_code: int | None = None
 
+    @property
+    def was_approved(self) -> bool:
+        return self.stage == "person" and self.outcome not in ("declined", "nobody-to-ask", "cancelled")
 
-def _open() -> int:
-    path = store.make_home() / FILE_NAME
-    try:
-        return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    except OSError as error:
-        raise ConfigError(f"Cannot write the audit log {path}: {error.strerror}.") from None
-
-
-def check_writable() -> None:
-    """Nothing runs that cannot be recorded."""
-    os.close(_open())
+    @property
+    def line(self) -> bytes:
+        return self.model_dump_json(exclude_none=True).encode() + b"\n"
 
 
-def append(record: Record) -> None:
-    # One write in append mode does not interleave with another process's.
-    with open(_open(), "wb", buffering=0) as log:
-        log.write(record.model_dump_json(exclude_none=True).encode() + b"\n")
+def _append(line: bytes, *, unless_there: bool = False) -> None:
+    """Add a whole line or nothing. It never continues a line that a crash has torn."""
+    with (
+        store.locked(FILE_NAME) as path,
+        open(path, "a+b", buffering=0, opener=store.open_private) as log,
+    ):
+        size = log.seek(0, os.SEEK_END)
+        start = log.seek(max(0, size - (len(line) + limits.MIB if unless_there else 1)))
+        end = log.read(size - start)
+        if unless_there and line in end:
+            return
+        unwritten = line if end[-1:] in (b"", b"\n") else b"\n" + line
+        try:
+            while unwritten:
+                unwritten = unwritten[log.write(unwritten) :]
+        except OSError:
+            log.truncate(size)
+            raise
+
+
+@contextmanager
+def _owning(owner: str) -> Iterator[None]:
+    """Hold the lock that says "these intents are not abandoned", or raise `Timeout`."""
+    path = store.folder() / INTENTS / f"{owner}.lock"
+    with FileLock(path, timeout=0, thread_local=False):
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                path.unlink()
+
+
+def _file_abandoned_intents(except_of: str = "") -> None:
+    folder = store.folder() / INTENTS
+    for owner in {path.name.partition(".")[0] for path in folder.glob("*.json")} - {except_of}:
+        with suppress(Timeout), _owning(owner):
+            for path in sorted(folder.glob(f"{owner}.*.json")):
+                line, newline, padding = path.read_bytes().partition(b"\n")
+                if padding:  # else it was not written whole, and its action never began
+                    # The owner may have died between adding the line and deleting this file.
+                    _append(line + newline, unless_there=True)
+                path.unlink()
+
+
+class Log:
+    """One client's use of the log. Its intents share a lock, so that many need only one descriptor."""
+
+    def __init__(self) -> None:
+        self._owner = ""
+        self._ownership = ExitStack()
+        self._open = 0
+        self._written = 0
+
+    @contextmanager
+    def recording(self, record: Record) -> Iterator[None]:
+        """Act inside this block, and set the record's outcome. What cannot be recorded never begins."""
+        with ExitStack() as stack:
+            try:
+                open(store.make_folder() / FILE_NAME, "a+b", opener=store.open_private).close()
+                _file_abandoned_intents(except_of=self._owner)
+                intent = stack.enter_context(self._new_intent())
+                with open(intent, "xb", opener=store.open_private) as file:
+                    file.write(record.line + b" " * _ROOM_FOR_THE_OUTCOME)
+            except OSError as error:
+                raise ConfigError(
+                    f"Nothing was done on {record.server}, because the audit log in {store.folder()} cannot "
+                    f"be written: {error.strerror}. Repair that and try again."
+                ) from None
+            try:
+                yield
+            finally:
+                self._finish(intent, record)
+
+    @contextmanager
+    def _new_intent(self) -> Iterator[Path]:
+        folder = store.folder() / INTENTS
+        if not self._open:
+            folder.mkdir(mode=0o700, exist_ok=True)
+            owner = secrets.token_hex(8)
+            self._ownership.enter_context(_owning(owner))
+            self._owner = owner
+        self._open += 1
+        self._written += 1
+        try:
+            yield folder / f"{self._owner}.{self._written:09}.json"
+        finally:
+            self._open -= 1
+            if not self._open:
+                self._owner = ""
+                self._ownership.close()
+
+    def _finish(self, intent: Path, record: Record) -> None:
+        """The action has happened, so a failure here must not take the place of its result."""
+        record.time = datetime.now(UTC)
+        try:
+            with suppress(OSError), intent.open("r+b") as file:  # in place, which needs no free space
+                file.write(record.line.ljust(os.fstat(file.fileno()).st_size))
+            _append(record.line)
+            intent.unlink(missing_ok=True)
+        except (OSError, ConfigError) as error:
+            logging.getLogger("farhand").warning(
+                "farhand: warning: the audit log cannot be written (%s). Its record waits in %s.",
+                error,
+                intent,
+            )
 
 
 def recent(count: int, server: str | None = None) -> list[Record]:
     """The last `count` records, oldest first. A line torn by a crash is passed over."""
+    with suppress(OSError, ConfigError):  # a log that cannot be written can still be read
+        _file_abandoned_intents()
     records: deque[Record] = deque(maxlen=count)
-    with suppress(FileNotFoundError), (store.home() / FILE_NAME).open("rb") as log:
+    with suppress(FileNotFoundError), (store.folder() / FILE_NAME).open("rb") as log:
         for line in log if server else deque(log, maxlen=count):
             with suppress(ValidationError):
                 record = Record.model_validate_json(line)
-                if server in (None, record.server):
+                if server in (None, record.server) or record.server == f"{record.user}@{server}":
                     records.append(record)
     return list(records)

@@ -16,7 +16,7 @@ reply with the single word ask."""
 
 async def clears(caller: Caller, settings: Settings, command: str, cwd: str | None, stdin: str) -> bool:
     """Whether the classifier clearly says "auto". Silence, an error or more words is a no."""
-    if settings.classifier is None or caller.mode == "read-only":
+    if settings.classifier is None:
         return False
     case = json.dumps({"command": redact_command(command), "cwd": cwd, "stdin": redact(stdin)})
     try:

@@ -3,6 +3,7 @@
 import re
 from fnmatch import translate
 
+from farhand.gate.credential_files import IN_A_HOME, IN_THE_SYSTEM, PUBLIC_NAMES, SECRET_NAMES
 from farhand.gate.paths import from_home, resolve
 from farhand.gate.wildcards import (
     DEEP,
@@ -17,75 +18,90 @@ from farhand.gate.wildcards import (
     may_match,
 )
 
-# Each place is a file, or a folder with `/*` for all that is below it.
-_IN_A_HOME = """
-    .ssh/* .gnupg/* .aws/* .azure/* .kube/* .oci/* .password-store/* .docker/config.json .config/gcloud/*
-    .config/gh/hosts.yml .config/hub .config/glab-cli/config.yml .config/rclone/rclone.conf .config/doctl/*
-    .config/containers/auth.json .config/sops/* .config/op/* .config/git/credentials .local/share/keyrings/*
-    .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties
-    .composer/auth.json .config/composer/auth.json .terraform.d/credentials.tfrc.json .terraformrc
-    .cache/huggingface/token .farhand/* .dsh/* .netrc .pgpass .my.cnf .mylogin.cnf .git-credentials .npmrc
-    .pypirc .s3cfg .boto .vault-token .bash_history .zsh_history .mysql_history .psql_history
-"""
-_IN_THE_SYSTEM = """
-    etc/shadow etc/shadow- etc/gshadow etc/gshadow- etc/master.passwd etc/spwd.db etc/security/opasswd
-    etc/ssh/ssh_host_rsa_key etc/ssh/ssh_host_ecdsa_key etc/ssh/ssh_host_ed25519_key etc/ssl/private/*
-    etc/pki/tls/private/* etc/letsencrypt/live/?/privkey.pem etc/letsencrypt/archive/?/privkey1.pem
-    etc/letsencrypt/keys/* etc/letsencrypt/accounts/* etc/wireguard/* etc/ipsec.secrets etc/krb5.keytab
-    etc/ppp/chap-secrets etc/ppp/pap-secrets etc/NetworkManager/system-connections/* etc/mysql/debian.cnf
-    etc/wpa_supplicant/wpa_supplicant.conf etc/postfix/sasl_passwd etc/apt/auth.conf etc/apt/auth.conf.d/*
-    etc/kubernetes/admin.conf etc/kubernetes/super-admin.conf etc/kubernetes/kubelet.conf
-    etc/kubernetes/pki/* etc/rancher/k3s/k3s.yaml etc/credstore/* var/lib/rancher/k3s/server/token
-    var/lib/tailscale/tailscaled.state var/backups/shadow.bak var/backups/gshadow.bak run/secrets/*
-    run/credentials/* var/run/secrets/* proc/?/environ proc/?/task/?/environ proc/?/mem
-    proc/kcore dev/mem
-"""
-_HOMES = ("root", "home/?", "Users/?")
+_HOMES = ("root", "home/?", "users/?")
+_OTHER_SPELLINGS = re.compile(
+    r"\A/(?:(?:usr|var|export)(?=/home\b)|(?:private/)?var(?=/root\b)|private(?=/etc\b)|system/volumes/data)(?=/)"
+)
+"""What BSD, Solaris, macOS and image-based Linux put before the usual path."""
 _PLACES = [
-    *(place.split("/") for place in _IN_THE_SYSTEM.split()),
-    *(f"{home}/{place}".split("/") for home in _HOMES for place in _IN_A_HOME.split()),
+    *(place.split("/") for place in IN_THE_SYSTEM.split()),
+    *(f"{home}/{place}".split("/") for home in _HOMES for place in IN_A_HOME.split()),
 ]
 # A copy of a place, as in a backup, a container's root or a service's home, is as secret as the place.
-_A_PLACE = re.compile(
+_A_PLACE = (
     "/(?:"
-    + "|".join(re.escape(each).replace(r"/\*", "/.+") for each in (_IN_A_HOME + _IN_THE_SYSTEM).split())
-    + r"|proc/.+/(?:environ|mem)|etc/g?shadow[.~][^/]*|\.?secrets/[^.]+(?:\.(?:txt|json|ya?ml))?)\Z",
-    re.DOTALL,
+    + "|".join(
+        re.escape(each).replace(r"/\*", "/.+").replace(r"\?", "[^/]+")
+        for each in (IN_A_HOME + IN_THE_SYSTEM).split()
+    )
+    + r"|proc/(?:.+/)?(?:environ|mem)|etc/g?shadow[.~][^/]*"
+    + r"|\.?secrets/[^.]+(?:\.(?:txt|json|ya?ml))?)\Z"
 )
-_SECRET_FOLDERS = tuple(f"/{each[:-2]}" for each in (_IN_A_HOME + _IN_THE_SYSTEM).split() if each[-1] == "*")
+_SECRET_FOLDERS = tuple(f"/{each[:-2]}" for each in (IN_A_HOME + IN_THE_SYSTEM).split() if each[-1] == "*")
 
 
-def _any_of(globs: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(translate, globs.split())), re.IGNORECASE)
+def _any_of(globs: str) -> str:
+    return "|".join(map(translate, globs.split()))
 
 
-_SECRET_NAME = _any_of("""
-    id_rsa* id_dsa* id_ecdsa* id_ed25519* *_rsa *_ed25519 *_ecdsa ssh_host_*_key deploy_key *.key *.pem *.p12
-    *.pfx *.ppk *.jks *.keystore *.keytab *.kdbx *.tfstate *.tfstate.backup *.tfvars .env .env.* *.env .envrc
-    .htpasswd htpasswd credentials .credentials credentials.json credentials.y*ml credentials.xml secret.y*ml
-    secrets.y*ml secrets.json secrets.toml *.secret .secrets service-account*.json client_secret*.json
-    kubeconfig *.kubeconfig wp-config.php .vault_pass* .erlang.cookie *.key.bak
-    database.yml *password *password.txt *passwords.txt token *[-_.]token *token.txt token.json api[-_]key
-    api[-_]key.txt secrets.txt credentials.txt credentials.csv
-""")
-_PUBLIC_NAME = _any_of("""
-    *.pub known_hosts known_hosts.old authorized_keys *.example *.sample *.template *.dist *.crt cert.pem
-    cert[0-9].pem *[-_.]cert.pem *chain.pem *chain[0-9].pem ca.pem cacert.pem *-bundle.pem dhparam*.pem
-""")
+_SECRET_NAME = _any_of(SECRET_NAMES)
+_PUBLIC_NAME = _any_of(PUBLIC_NAMES)
+_PUBLIC_PATH = r"""(?x)
+    (?: /\.ssh/config | /\.aws/config | /pam\.d/[^/]*-password | \A/etc/ssl/certs/.*\.pem
+      | /\.farhand/jobs/[^/]+/(?:log|status|pid|started) )\Z
+"""
 _TYPICAL_NAMES = ("id_rsa", "id_ed25519", "id_ecdsa", "server.key", "privkey.pem", "credentials", ".env")
 
+_MARK_OF_A_COPY = r"""(?x)
+    (?: [~#] | [ ]\(\d+\) | \.(?:gz|bz2|xz|zst|zip|tar|tgz|sw[op]|rpm(?:save|new|orig)|pac(?:save|new))
+      | [-_. ]+(?:bak|bk|bkp|backup|old|orig|original|save|saved|copy|new|tmp|prev|disabled|dpkg|ucf)\d*
+      | [-_.~]\d[\dt:]*z? )\Z
+"""
 
-def _is_public(path: str, name: str) -> bool:
-    if path.endswith(("/.ssh/config", "/.aws/config", "/pam.d/common-password")):
-        return True
-    return bool(_PUBLIC_NAME.match(name)) or (path.startswith("/etc/ssl/certs/") and name.endswith(".pem"))
+
+def _original(name: str) -> str:
+    """`name` without what an editor, a package manager or a person adds to that of a copy."""
+    for _ in range(8):
+        mark = re.compile(_MARK_OF_A_COPY).search(name, max(1, len(name) - 30))
+        if not mark:
+            break
+        name = name[: mark.start()]
+    return name.removeprefix("#")
+
+
+def _spellings(path: str) -> list[str]:
+    """`path`, and last the path of which it may be a copy."""
+    original = "/".join(map(_original, path.split("/")))
+    if path.endswith((".swp", ".swo")):  # vim puts a dot before a name that has none
+        return [path, "/".join(original.rsplit("/.", 1)), original]
+    return [path] if original == path else [path, original]
+
+
+def _comparable(path: str) -> str:
+    """In lower case, since some file systems ignore case."""
+    return _OTHER_SPELLINGS.sub("", path.lower())
+
+
+def _is_public(path: str) -> bool:
+    return bool(re.search(_PUBLIC_PATH, path) or re.match(_PUBLIC_NAME, path.rpartition("/")[2]))
+
+
+def _is_named_as_secret(path: str) -> bool:
+    return bool(re.search(_A_PLACE, path, re.DOTALL) or re.match(_SECRET_NAME, path.rpartition("/")[2]))
+
+
+def _is_hidden(name: str) -> bool:
+    """`Library` counts, or any search of a home on any system would be taken to reach macOS's keychains."""
+    return name[0] == "." or name == "library"
 
 
 def _matches(pattern: str, name: str, *, dots: bool) -> bool:
     """A shell's wildcards pass over a leading dot; those of a program that walks folders do not."""
     if name in ("?", "*") or pattern == name:
         return True
-    return (dots or name[0] != "." or pattern[0] not in (STAR, ONE, NAME)) and may_match(pattern, name)
+    if name == "#":
+        return pattern.isdigit() or pattern in ("self", "thread-self") or not is_known(pattern)
+    return (dots or not _is_hidden(name) or pattern[0] not in (STAR, ONE, NAME)) and may_match(pattern, name)
 
 
 def _reaches(parts: list[str], place: list[str], *, hidden: bool) -> bool:
@@ -95,7 +111,7 @@ def _reaches(parts: list[str], place: list[str], *, hidden: bool) -> bool:
         if place[index] == "*":
             return True
         if part == DEEP:
-            if not hidden and any(each[0] == "." for each in place[index:]):
+            if not hidden and any(map(_is_hidden, place[index:])):
                 return False
             if place[-1] == "*":  # a search for `*.py` finds no key there, though `*` or `*.json` may
                 usual = (*_TYPICAL_NAMES, "config", "key.json", "wg0.conf", "password", "token")
@@ -117,11 +133,13 @@ def is_credential(path: str, *, hidden: bool = True) -> bool:
 
     Without `hidden`, `DEEP` leaves out the names that begin with a dot.
     """
-    parts = path.split("/")[1:] or [path]
-    if _is_public(path, parts[-1]):
+    path = _comparable(path)
+    spellings = _spellings(path)
+    if any(map(_is_public, spellings)):
         return False
-    if _A_PLACE.search(path) or _SECRET_NAME.match(parts[-1]):
+    if any(map(_is_named_as_secret, spellings)):
         return True
+    parts = path.split("/")[1:] or [path]
     if UNKNOWN in path:  # it could be anything, which is no evidence
         return False
     if _may_be_secret_name(parts[-1], dots=DEEP in path):
@@ -131,8 +149,10 @@ def is_credential(path: str, *, hidden: bool = True) -> bool:
 
 def is_login_credential(path: str) -> bool:
     """Whether a resolved path is the account's or the system's own, rather than a project's."""
-    parts = path.split("/")[1:]
-    return DEEP not in path and any(_reaches(parts, place, hidden=True) for place in _PLACES)
+    spellings = [each.split("/")[1:] for each in _spellings(_comparable(path))]
+    return DEEP not in path and any(
+        _reaches(parts, place, hidden=True) for parts in spellings for place in _PLACES
+    )
 
 
 def files_below(folder: str, include: str | None = None) -> list[str]:
@@ -146,9 +166,18 @@ def files_below(folder: str, include: str | None = None) -> list[str]:
     return [f"{folder}/{DEEP}/{from_glob(name.rpartition('/')[2] or '*')}" for name in names]
 
 
-def reads_credentials(path: str, *, recursive: bool = False, include: str | None = None) -> bool:
-    """Whether reading `path`, or with `recursive` the files below it that match `include`, reaches one."""
+def reads_credentials(
+    path: str, *, recursive: bool = False, include: str | None = None, of_the_login: bool = False
+) -> bool:
+    """Whether reading `path`, or with `recursive` the files below it that match `include`, reaches one.
+
+    With `of_the_login`, a project's own do not count.
+    """
     path = from_home(literal(path))
     targets = files_below(path, include and literal(include)) if recursive else [path]
-    resolved = [each for target in targets for each in resolve(target, HOME)]
-    return any(is_credential(each) or each.endswith(_SECRET_FOLDERS) for each in resolved)
+    return any(
+        (is_credential(each) or _spellings(each.lower())[-1].endswith(_SECRET_FOLDERS))
+        and (not of_the_login or is_login_credential(each))
+        for target in targets
+        for each in resolve(target, HOME)
+    )

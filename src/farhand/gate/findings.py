@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from farhand.gate.shell.model import TooComplexError
 from farhand.limits import GATE_DEPTH, GATE_STEPS
 
+DATA_LOSS = "data-loss"
+ANOTHER_USER = "privilege-escalation"
 CATEGORIES = (
     "shutdown",
     "disk-write",
@@ -15,22 +17,33 @@ CATEGORIES = (
     "package-change",
     "credential-read",
     "system-path-write",
-    "privilege-escalation",
+    ANOTHER_USER,
+    DATA_LOSS,
 )
 """Of several, the earliest is reported: `sudo reboot` is a shutdown."""
+_LOSSES = ("disk-write", "recursive-delete", DATA_LOSS)
 
 
 class Findings:
-    def __init__(self) -> None:
+    def __init__(self, *, follows_sudo: bool = False) -> None:
+        self.follows_sudo = follows_sudo
+        """Whether to prove what `sudo` runs, where it would otherwise be a risk in itself."""
+        self.users: set[str] = set()
+        """Whom those `sudo` commands become."""
+        self.programs: set[str] = set()
         self.risks: dict[str, str] = {}
         """The first reason found for each category."""
         self.doubts: list[str] = []
         """Whatever stops the proof that the command only reads."""
         self._steps = 0
         self._depth = 0
+        self._losses_only = False
 
     def risk(self, category: str, reason: str) -> None:
-        self.risks.setdefault(category, reason)
+        if not self._losses_only:
+            self.risks.setdefault(category, reason)
+        elif category in _LOSSES:
+            self.risks.setdefault(DATA_LOSS, reason)
         self.doubt(reason)
 
     def doubt(self, reason: str) -> None:
@@ -40,6 +53,16 @@ class Findings:
         self._steps += steps
         if self._steps > GATE_STEPS:
             raise TooComplexError("it has too many parts to check")
+
+    @contextmanager
+    def losses_only(self) -> Iterator[None]:
+        """For a command in a new container, where only what it destroys may outlast it; or for a script
+        that is known by its name alone, where `node init` is no shutdown."""
+        before, self._losses_only = self._losses_only, True
+        try:
+            yield
+        finally:
+            self._losses_only = before
 
     @contextmanager
     def nested(self) -> Iterator[None]:

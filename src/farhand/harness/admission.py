@@ -1,91 +1,104 @@
 """What happens before one of the harness's own tools runs, in or towards a remote workspace."""
 
 import asyncio
-import posixpath
 from contextlib import suppress
-from pathlib import PurePosixPath
-from typing import Any
 
+from farhand.client.admission import probes
+from farhand.client.client import Client
 from farhand.errors import FarhandError, InputError
 from farhand.gate.pending import awaiting_approval
-from farhand.harness.conversation import Conversation
+from farhand.harness.conversation import ANSWERS, Json, client_for
 from farhand.harness.filesystem import remote
 from farhand.harness.wire import Call, Method
-from farhand.workspace import access, mirrors
-from farhand.workspace.place import SCHEME, Place, locate, unmirror
+from farhand.workspace import mirrors
+from farhand.workspace.edits import Edit
+from farhand.workspace.place import SCHEME, Place, locate
 
-_ON_A_FILE = ("read", "read_image", "write", "edit")
 _PATH_ARGUMENT = {
-    **dict.fromkeys(_ON_A_FILE, "file_path"),
+    **dict.fromkeys(("read", "read_image", "write", "edit"), "file_path"),
     **dict.fromkeys(("glob", "grep", "str_replace_editor"), "path"),
     **dict.fromkeys(("bash", "pwsh"), "workdir"),
     "working_directory": "cd",
     "subagent": "cwd",
 }
-_PROBED_NAMES = (".git", "AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
 
 
-def _probes(folder: str) -> list[str]:
-    """What the harness looks for in a folder and its parents whenever it works there."""
-    path = PurePosixPath(folder)
-    return [folder, *(str(parent / name) for parent in (*path.parents, path) for name in _PROBED_NAMES)]
-
-
-async def admit(
-    call: Call, conversation: dict[str, Any], tool: str, arguments: dict[str, Any]
-) -> dict[str, Any]:
-    """Raise to deny the call. A `note` is added to its result; a `ticket` lets its command run."""
-    call.files.begin_step()
-    caller = Conversation(call=call, **conversation)
+def _parsed(call: Call, conversation: Json, tool: str, arguments: Json) -> tuple[Client, str | None]:
+    """The client for this tool call, and the path that the call is about; None if it is about none."""
+    # Without a justification the harness rejects the call, and asks nobody.
+    asked_for = str(arguments.get("justification") or "").strip() and arguments.get("sandbox_permissions")
     path = arguments.get(_PATH_ARGUMENT.get(tool, "")) or ""
-    if tool not in _PATH_ARGUMENT or not isinstance(path, str):
+    is_about_a_path = tool in _PATH_ARGUMENT and isinstance(path, str)
+    return client_for(call, conversation, tool, asked_for), path if is_about_a_path else None
+
+
+async def admit(call: Call, conversation: Json, tool: str, arguments: Json) -> Json:
+    """Raise to deny the call. A `note` is added to its result, and a `ticket` goes with its later calls.
+
+    With `asksWider`, the harness is about to ask the person for a wider mode, and we want the answer.
+    """
+    client, path = _parsed(call, conversation, tool, arguments)
+    client.view.begin_step()
+    if path is None:
         return {}
-    place = locate(path, caller.cwd)
+    place = locate(path, client.caller.cwd)
     if place is None:
-        access.refuse_if_ambiguous(caller, path)
-        workspaces = access.remote_folders(caller)
-        local = path or caller.cwd
+        folder = client.admission.local_path(path)
         return (
-            {"note": f"[{local} is on the local machine, not on {workspaces[0].alias}]"} if workspaces else {}
+            {"note": f"[{path or client.caller.cwd} is on the local machine, not on {folder.alias}]"}
+            if folder
+            else {}
         )
     if tool == "pwsh":
         raise InputError(
             f"pwsh runs on the local machine only. To run a command on {place.alias}, use remote_exec."
         )
-    if tool == "bash":
-        return await _admit_bash(caller, place, arguments)
     if tool == "subagent" and path.lower().startswith(SCHEME):  # the harness would take it for a name
         raise InputError(f"A subagent's cwd cannot be an {SCHEME} path. Write it as {place.mirror}.")
-    if tool in ("working_directory", "subagent"):
-        return {}
-    include = arguments.get("include")
-    await access.clear_read(
-        caller, call.files, tool, place, recursive=tool == "grep", include=include and str(include)
-    )
-    if tool in _ON_A_FILE:
-        snapshot = await call.files.snapshot(place)
-        snapshot.expect(_probes(posixpath.dirname(place.path)))
-        with suppress(OSError):
-            await snapshot.prefetch(place.path)
-    return {}
+    return {
+        "ticket": await _admit(client, tool, place, arguments),
+        "asksWider": bool(client.caller.wider_mode),
+    }
 
 
-async def _admit_bash(caller: Conversation, folder: Place, arguments: dict[str, Any]) -> dict[str, Any]:
-    # The harness itself asks a person before it widens the mode. The ticket is void unless it did.
-    wider = arguments.get("sandbox_permissions")
-    if wider in ("workspace-write", "danger-full-access") and access.is_home(caller, folder):
-        caller.mode = wider
-    command = unmirror(str(arguments.get("command", "")), folder.alias)
-    clearance = await access.clear_bash(caller, caller.call.files, folder, command)
-    return {"ticket": {"cleared": [folder.url, command, caller.mode], "verdict": clearance.verdict}}
+async def _admit(client: Client, tool: str, place: Place, arguments: Json) -> str | None:
+    def text(name: str) -> str:
+        return str(arguments.get(name) or "")
+
+    match tool:
+        case "bash":
+            return await client.admission.command(place, text("command"))
+        case "grep":
+            return await client.admission.search(place, text("include") or None)
+        case "read" | "read_image" | "str_replace_editor":
+            await client.admission.read(place)
+        case "write":
+            await client.admission.change(place, None)
+        case "edit":
+            edit = Edit(text("old_string"), text("new_string"), bool(arguments.get("replace_all")))
+            await client.admission.change(place, edit)
+        case _:
+            await client.admission.look(place)
+    return None
+
+
+async def wider_mode_answered(
+    call: Call, conversation: Json, tool: str, arguments: Json, answer: str | None = None
+) -> None:
+    """A call that was allowed its wider mode is recorded as it runs. Any other never reaches us again."""
+    client, path = _parsed(call, conversation, tool, arguments)
+    if path is not None and ANSWERS.get(answer) != "approved":
+        said = None if answer == "cancelled" else ANSWERS.get(answer, "unavailable")
+        command = str(arguments.get("command", "")) if tool == "bash" else None
+        client.admission.wider_mode_withheld(remote(path, client.caller.cwd), command, said)
 
 
 async def begin_turn(call: Call, cwd: str) -> None:
-    call.files.begin_step()
+    call.client.view.begin_step()
     if place := locate(cwd):
         with suppress(FarhandError, OSError):  # the turn's first real call reports it
             mirrors.restore_mirrors()
-            (await call.files.snapshot(place)).expect(_probes(place.path))
+            await call.client.view.expect(place, probes(place.path))
 
 
 async def describe(_: Call, cwd: str) -> str:
@@ -98,6 +111,7 @@ async def describe(_: Call, cwd: str) -> str:
         f"local machine, so write the server's /etc/hosts as ssh://{place.alias}/etc/hosts. bash runs on the "
         "server, where commands use its own plain paths. No sandbox confines commands there, whatever else "
         "you were told: keep to the workspace unless the person asks otherwise."
+        + (f" For root's files, write ssh://root@{place.alias}/..." if "@" not in place.alias else "")
     )
 
 
@@ -109,6 +123,7 @@ async def hold_approval(_: Call) -> None:
 
 METHODS: dict[str, Method] = {
     "admit": admit,
+    "wider": wider_mode_answered,
     "turn": begin_turn,
     "describe": describe,
     "approval": hold_approval,

@@ -1,15 +1,15 @@
 """The plugin's Python side. The bundle starts it as `python -m farhand.harness.bridge`."""
 
-import asyncio
 import signal
 import sys
 from contextlib import suppress
 
 from farhand import __version__
+from farhand.client.client import Client
 from farhand.errors import FarhandError
 from farhand.harness import admission, filesystem, page, panes, processes, publishing
 from farhand.harness.wire import Call, Method, Wire
-from farhand.host.fleet import Fleet
+from farhand.signals import run_until_signalled
 from farhand.workspace import mirrors
 
 
@@ -32,10 +32,10 @@ async def serve() -> None:
     output, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray print must not reach the wire
     with suppress(FarhandError):
         mirrors.restore_mirrors()
-    async with Fleet() as fleet:
-        await Wire(METHODS, fleet, output).serve(sys.stdin.buffer)
+    async with Client() as client:
+        await Wire(METHODS, client, output).serve(sys.stdin.buffer)
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the harness's; we end when it does
-    asyncio.run(serve())
+    run_until_signalled(serve())

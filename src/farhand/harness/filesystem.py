@@ -2,18 +2,20 @@
 
 import base64
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from farhand.errors import InputError, UnknownServerError
+from farhand.client.client import Client
+from farhand.client.files import Change, File
+from farhand.client.view import ABSENT, Look, Stat
+from farhand.errors import InputError, NotApprovedError, RefusedError, UnknownServerError
+from farhand.harness.conversation import Json, client_for
 from farhand.harness.wire import Call, Method
-from farhand.host.protocol import ABSENT, Look, Stat
-from farhand.workspace import watching
-from farhand.workspace.files import Change, Fence, Target
-from farhand.workspace.mirrors import Workspaces
+from farhand.workspace import mirrors
+from farhand.workspace.edits import Edit
 from farhand.workspace.place import Place, locate
-from farhand.workspace.refusals import unresolvable
-
-Json = dict[str, Any]
+from farhand.workspace.refusals import refusal
 
 
 def remote(path: str, cwd: str | None = None) -> Place:
@@ -22,12 +24,8 @@ def remote(path: str, cwd: str | None = None) -> Place:
     raise InputError(f"{path!r} is not a path on a server.")
 
 
-def _target(target: Json) -> Target:
-    return Target(remote(target["targetKey"]), target["displayPath"])
-
-
-def _fence(policy: Json) -> Fence:
-    return Fence(policy["mode"], locate(policy["workspaceRoot"]))
+def _file(target: Json) -> File:
+    return File(remote(target["targetKey"]), target["displayPath"])
 
 
 def _info(stat: Stat | None) -> Json | None:
@@ -40,10 +38,10 @@ def _outcome(change: Change) -> Json:
 
 async def _look(call: Call, place: Place) -> Look:
     try:
-        return await call.files.look(place)
+        return await call.client.view.look(place)
     except UnknownServerError:
         # Walking up from a workspace, the harness asks for `<mirrors>/AGENTS.md`: that is no server's root.
-        if place.path == "/" and all(folder.alias != place.alias for folder in Workspaces.load().folders):
+        if place.path == "/" and not mirrors.any_on(place.alias):
             return Look("/", None)
         raise
 
@@ -51,13 +49,12 @@ async def _look(call: Call, place: Place) -> Look:
 async def resolve(call: Call, path: str, cwd: str) -> Json:
     place = remote(path, cwd)
     look = await _look(call, place)
-    if look.error:
-        raise unresolvable(place.mirror, look.error)
-    return {"targetKey": place.at(look.real).mirror, "displayPath": place.mirror}
+    real = (await call.client.view.resolve(place)).place if look.error else place.at(look.real)
+    return {"targetKey": real.mirror, "displayPath": place.mirror}
 
 
 async def stat(call: Call, target: Json) -> Json | None:
-    return _info((await _look(call, _target(target).place)).stat)
+    return _info((await _look(call, _file(target).place)).stat)
 
 
 async def lstat(call: Call, path: str, cwd: str) -> Json | None:
@@ -69,53 +66,83 @@ async def lstat(call: Call, path: str, cwd: str) -> Json | None:
 
 async def list_folder(call: Call, target: Json) -> list[list[Any]]:
     """Rows of name, stat, and the target's key where it is not simply the folder's key and the name."""
-    folder = _target(target)
+    folder = _file(target)
     return [
         [name, stat, folder.place.at(real or name).mirror if real or os.name == "nt" else None]
-        for name, stat, real in await call.files.list(folder)
+        for name, stat, real in await call.client.view.list(folder)
     ]
 
 
 async def read_text(call: Call, target: Json) -> str:
-    return (await call.files.read_text(_target(target)))[1]
+    return await call.client.view.read_text(_file(target))
 
 
 async def read_text_window(call: Call, target: Json, offset: int, length: int) -> Json:
-    text, following = await call.files.read_text_window(_target(target), offset, length)
+    text, following = await call.client.view.read_text_window(_file(target), offset, length)
     return {"text": text, "next": following}
 
 
 async def read_bytes(call: Call, target: Json, limit: int) -> str:
-    return base64.b64encode((await call.files.read_bytes(_target(target), limit))[1]).decode()
+    return base64.b64encode(await call.client.view.read_bytes(_file(target), limit)).decode()
 
 
 async def read_window(call: Call, target: Json, offset: int, length: int) -> str:
-    return base64.b64encode(await call.files.read_window(_target(target), offset, length)).decode()
+    return base64.b64encode(await call.client.view.read_window(_file(target), offset, length)).decode()
+
+
+@contextmanager
+def _changing(
+    call: Call, file: File, policy: Json, mode: str | None, tool: str, session: str | None
+) -> Iterator[Client]:
+    """`policy` is that of this one call. `mode` and `session` are the conversation's, where there is one."""
+    conversation = {"id": session, "mode": mode or policy["mode"], "workspace": policy["workspaceRoot"]}
+    try:
+        yield client_for(call, conversation, tool, policy["mode"])
+    except NotApprovedError:
+        raise
+    except RefusedError:  # by this code the harness knows to tell the model how to ask for a wider mode
+        why = f"file access denied under {policy['mode']} mode"
+        raise refusal("write", file.shown, why, "FS_SANDBOX_DENIED") from None
 
 
 async def write(
-    call: Call, target: Json, content: str, policy: Json, diff: int, expected: Json | None = None
+    call: Call,
+    target: Json,
+    content: str,
+    policy: Json,
+    diff: int,
+    expected: Json | None = None,
+    mode: str | None = None,
+    tool: str = "write",
+    session: str | None = None,
 ) -> Json:
-    expect = expected.get("version", ABSENT) if expected else None
-    change = await call.files.write(_target(target), content, expect, _fence(policy), diff)
+    file, expect = _file(target), expected.get("version", ABSENT) if expected else None
+    with _changing(call, file, policy, mode, tool, session) as client:
+        found = await client.files.locate_change(tool, *file)
+        change = await client.files.write_located(found, content, expect, diff)
     return {"operation": "create" if change.created else "update", **_outcome(change)}
 
 
-async def edit(call: Call, target: Json, edit: Json, policy: Json, expected: Json | None = None) -> Json:
-    change = await call.files.edit(
-        _target(target),
-        edit["oldString"],
-        edit["newString"],
-        replace_all=edit["replaceAll"],
-        expect=expected["version"] if expected else None,
-        fence=_fence(policy),
-    )
-    return _outcome(change)
+async def edit(
+    call: Call,
+    target: Json,
+    edit: Json,
+    policy: Json,
+    expected: Json | None = None,
+    mode: str | None = None,
+    tool: str = "edit",
+    session: str | None = None,
+) -> Json:
+    file, wanted = _file(target), Edit(edit["oldString"], edit["newString"], edit["replaceAll"])
+    with _changing(call, file, policy, mode, tool, session) as client:
+        found = await client.files.locate_change(tool, *file)
+        versions = {found.file.place: expected["version"]} if expected else {}
+        return _outcome(await client.files.edit_located(found, wanted, versions))
 
 
 async def watch(call: Call, target: Json) -> None:
     """Send `ready`, then `changed` after each change, until the call is cancelled."""
-    changes = watching.changes(call.files, _target(target))
+    changes = call.client.view.changes(_file(target))
     await anext(changes)
     call.notify("ready", None)
     async for _ in changes:

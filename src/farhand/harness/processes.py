@@ -1,20 +1,16 @@
 """The harness's `bash` and ripgrep, run on a server. Output goes back as `stdout` and `stderr` events."""
 
+import asyncio
 import base64
 import json
 import os
 import re
 
-from farhand.errors import LinkLostError
-from farhand.gate.clearance import BY_A_PERSON, Action, Clearance
-from farhand.gate.policy import Verdict
-from farhand.harness.conversation import Conversation
-from farhand.harness.filesystem import Json, remote
+from farhand.client.search import Sink, Stream
+from farhand.harness.conversation import Json, client_for
+from farhand.harness.filesystem import remote
 from farhand.harness.wire import Call, Method
-from farhand.host.protocol import Command, Sink, Stream
-from farhand.workspace import access
-from farhand.workspace.place import Place, locate, unmirror
-from farhand.workspace.search import ripgrep
+from farhand.workspace.place import Place, locate
 
 
 def _relay(call: Call) -> Sink:
@@ -32,37 +28,35 @@ async def bash(
     grace_ms: int,
     stdin: str = "",
     conversation: Json | None = None,
-    ticket: Json | None = None,
+    mode: str | None = None,
+    ticket: object = None,
+    timeout_ms: float | None = None,
 ) -> Json:
     """Without a conversation, it is no tool call but the person's own, from a pane or a hook."""
-    folder = remote(workdir)
-    command = unmirror(command, folder.alias)
-    caller = Conversation(call=call, **(conversation or {}))
-    action = Action("bash", [folder.alias], command, folder.path)
-    if conversation is None:
-        clearance = Clearance(caller, action, BY_A_PERSON)
-    elif ticket and ticket["cleared"] == [folder.url, command, caller.mode]:
-        clearance = Clearance(caller, action, Verdict(*ticket["verdict"]))
-    else:
-        clearance = await access.clear_bash(caller, call.files, folder, command)
-    with clearance.running(folder.alias) as run:
-        snapshot = await call.files.snapshot(folder)
-        hot = snapshot.hot
+    client, folder, relay = client_for(call, conversation, "bash", mode), remote(workdir), _relay(call)
+    cleared = await client.admission.cleared_command(ticket, folder, command, stdin)
+    data = stdin.encode(errors="replace")
+    async with client.commands.open(
+        cleared,
+        cleared.parts[0],
+        stdin=data,
+        env=env,
+        grace=grace_ms / 1000,
+        timeout=timeout_ms and timeout_ms / 1000,
+    ) as process:
+        stopping = asyncio.create_task(call.stop.wait())
+        stopping.add_done_callback(lambda _: process.stop())
         try:
-            outcome = await snapshot.host.run(
-                Command(command, folder.path, env, grace=grace_ms / 1000),
-                _relay(call),
-                stdin=stdin.encode(errors="replace"),
-                stop=call.stop,
-                then_look=hot,
-            )
-        except LinkLostError as error:
-            raise LinkLostError(f"{error} How far the command got is unknown.") from None
+            async for output in process:
+                await relay(*output)
         finally:
-            snapshot.forget()
-        snapshot.learn(hot, outcome.looks)
-        run.ended(outcome)
-    return {"exitCode": outcome.code, "signal": outcome.signal}
+            stopping.cancel()
+        ended = await process.wait()
+    if process.may_be_running:
+        await relay(
+            "stderr", f"\n[{folder.alias} did not confirm the stop: it may still be running]\n".encode()
+        )
+    return {"exitCode": ended.code, "signal": ended.signal}
 
 
 class _Respelling:
@@ -82,20 +76,29 @@ class _Respelling:
         await self._sink(stream, chunk)
 
 
-async def search(call: Call, arguments: list[str], cwd: str, path: str | None = None) -> Json:
+async def search(
+    call: Call,
+    arguments: list[str],
+    cwd: str,
+    path: str | None = None,
+    conversation: Json | None = None,
+    ticket: object = None,
+) -> Json:
     """Run ripgrep where `path` is, or else where `cwd` is."""
+    client = client_for(call, conversation or {"workspace": cwd}, "grep")
     place, folder = remote(path or "", cwd), locate(cwd)
     if folder is None or folder.alias != place.alias:
         folder = place.at("/")
-    sink = _relay(call)
+    sink, operand = _relay(call), ""
     if path is not None:
         is_relative = folder.at(path) == place and not os.path.isabs(path) and folder == locate(cwd)
-        arguments = [*arguments, "--", path if is_relative else place.path]
+        operand = path if is_relative else place.path
+        arguments = [*arguments, "--", operand]
         if not is_relative:
             sink = _Respelling(sink, place.at("/"), as_json="--json" in arguments)
-    host = (await call.files.snapshot(place)).host
-    outcome = await ripgrep(host, arguments, folder.path, sink, call.stop)
-    return {"exitCode": outcome.code, "signal": outcome.signal}
+    where, clearance = await client.search.locate(place), client.admission.cleared_search(ticket, place)
+    ended = await client.search.ripgrep(where, arguments, operand, folder.path, sink, call.stop, clearance)
+    return {"exitCode": ended.code, "signal": ended.signal}
 
 
 METHODS: dict[str, Method] = {"bash": bash, "search": search}

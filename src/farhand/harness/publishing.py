@@ -3,19 +3,13 @@
 import base64
 from typing import Any
 
-from farhand.errors import ConfigError
-from farhand.harness.conversation import Conversation
+from farhand.harness.conversation import client_for
 from farhand.harness.wire import Call, Method
-from farhand.settings import Settings
 from farhand.tools import catalogue
-from farhand.tools.tool import Context
 
 
-async def list_tools(_: Call) -> dict[str, Any]:
-    try:
-        tools = catalogue.offered()
-    except ConfigError:  # a call will say what is wrong with the file; a missing tool would say nothing
-        tools = [tool for tool in catalogue.TOOLS if tool.offered(Settings.model_construct())]
+async def list_tools(call: Call) -> dict[str, Any]:
+    tools = call.client.tools(files=False)
     return {
         "instructions": catalogue.instructions(tools),
         "tools": [
@@ -31,12 +25,10 @@ async def list_tools(_: Call) -> dict[str, Any]:
 
 
 async def call_tool(call: Call, conversation: dict[str, Any], tool: str, arguments: dict[str, Any]) -> Any:
-    context = Context(Conversation(call=call, **conversation), call.fleet, call.files)
-    call.files.begin_step()
     try:
-        result = await catalogue.find(tool).call(context, arguments)
+        result = await client_for(call, conversation, tool).call_tool(tool, arguments)
     finally:
-        call.files.begin_step()
+        call.client.view.begin_step()
     return {
         "text": result.text,
         "data": result.data,

@@ -14,17 +14,15 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from farhand.client.client import Client
 from farhand.errors import FarhandError
-from farhand.host.fleet import Fleet
-from farhand.workspace.files import Files
 
 
 class Call:
-    """One call in flight, and the connections that all calls share."""
+    """One call in flight, and the client that all calls share."""
 
     def __init__(self, wire: "Wire", number: int) -> None:
-        self.fleet = wire.fleet
-        self.files = wire.files
+        self.client = wire.client
         self.stop = asyncio.Event()
         """Set when the bundle wants the call to wind up and still answer."""
         self._wire = wire
@@ -49,9 +47,8 @@ Method = Callable[..., Awaitable[Any]]
 
 
 class Wire:
-    def __init__(self, methods: Mapping[str, Method], fleet: Fleet, output: BinaryIO) -> None:
-        self.fleet = fleet
-        self.files = Files(fleet)
+    def __init__(self, methods: Mapping[str, Method], client: Client, output: BinaryIO) -> None:
+        self.client = client
         self.questions: dict[int, asyncio.Future[Any]] = {}
         self.question_numbers = itertools.count(1)
         self._methods = methods
@@ -76,11 +73,13 @@ class Wire:
                 loop.call_soon_threadsafe(closed.set)
 
         threading.Thread(target=read, daemon=True).start()
-        await closed.wait()
-        tasks = [task for _, task in self._calls.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        try:
+            await closed.wait()
+        finally:
+            tasks = [task for _, task in self._calls.values()]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     def _receive(self, message: dict[str, Any]) -> None:
         if "method" in message:

@@ -1,80 +1,109 @@
-"""From a destination to a channel with a driver's far side listening on it."""
+"""From a shell on the far side to a channel with a driver's far side listening on it."""
 
 import asyncio
-import base64
-import json
-import secrets
 import shlex
-import zlib
-from functools import cache
-from importlib import resources
+from collections.abc import Callable
 
+from farhand.host import payloads
+from farhand.host.pipes import Pipes
 from farhand.host.protocol import Login
 from farhand.settings import Settings
 from farhand.ssh import failures
-from farhand.ssh.channel import Channel
+from farhand.ssh.channel import Channel, new_marker, warn_once
 from farhand.ssh.destination import Destination
 
-# The login shell parses this, and it may be fish or tcsh: no backslash, newline or `!`.
-# `read` takes one line and no more, so the rest of the input is left for the driver.
-_REMOTE_COMMAND = """exec sh -c 'read -r boot && eval "$(printf %b "$boot")"'"""
+# The login shell parses this, and it may be fish or tcsh: no backslash, newline or `!`. There is no `exec`,
+# which would skip its exit trap. `read` takes one line and no more, so the rest is left for the driver.
+COMMAND = """sh -c 'read -r b && eval "$(printf %b "$b")"'"""
 
-_AGENT_MODULES = ("frames", "link", "janitor", "files", "writing", "processes", "serve")
+LOGIN_SCRIPT_SECONDS = 20
 
-_LOADER = """
-import binascii, json, os, sys, zlib
-os.set_blocking(0, True)
-os.set_blocking(1, True)
-os.environ.pop("LC_CTYPE", None)  # in the C locale, Python sets one that the user's login does not have
-os.environ.update(("LC_CTYPE", value) for value in sys.argv[1:])
-sys.modules["farhand"] = type(sys)("farhand")
-for name, source in json.loads(zlib.decompress(binascii.a2b_base64(sys.stdin.buffer.readline()[1:]))):
-    module = sys.modules["farhand." + name] = type(sys)("farhand." + name)
-    module.__package__ = "farhand"
-    exec(compile(source, name, "exec"), vars(module))
-module.serve()
-"""
+_DRIVER_MODULES = (
+    *("descendants", "janitor", "disguise", "functions"),
+    *("frames", "backlog", "wire", "rendezvous", "link", "calls"),
+    *("files", "locking", "mounts", "writing", "processes", "serve"),
+)
 
 
-def source_of(name: str) -> str:
-    """The text of a file in this package that runs on servers."""
-    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+def _as_one_line(script: str) -> bytes:
+    """For `COMMAND` to read."""
+    return script.replace("\\", "\\\\").replace("\n", "\\n").encode(errors="surrogateescape") + b"\n"
 
 
-@cache
-def _agent_line() -> bytes:
-    """The agent's source as a shell comment, so it can be sent before we know which driver reads it."""
-    sources = [(name, source_of(f"agent/{name}.py")) for name in _AGENT_MODULES]
-    return b"#" + base64.b64encode(zlib.compress(json.dumps(sources).encode())) + b"\n"
-
-
-def _greeting(marker: str, driver: str) -> bytes:
-    script = f"fh_marker={marker} fh_driver={driver} fh_loader={shlex.quote(_LOADER)}\n"
-    script += source_of("bootstrap.sh")
-    line = script.replace("\\", "\\\\").replace("\n", "\\n")
-    return line.encode() + b"\n" + (_agent_line() if driver == "auto" else b"")
+def greeting(marker: str, driver: str, *, with_profile: bool = True) -> bytes:
+    """The boot script, then the Python driver's source, which is sent before we know whether it can run."""
+    variables = {
+        "marker": marker,
+        "driver": driver,
+        "loader": payloads.PYTHON_LOADER,
+        "login": payloads.shell_script("farhand.host", "login") if with_profile else "",
+        "patience": str(LOGIN_SCRIPT_SECONDS),
+    }
+    script = " ".join(f"fh_{name}={shlex.quote(value)}" for name, value in variables.items()) + "\n"
+    script += payloads.shell_script("farhand.host", "bootstrap")
+    return _as_one_line(script) + (
+        payloads.python_program("farhand.host.python", *_DRIVER_MODULES) if driver == "auto" else b""
+    )
 
 
 async def open_channel(
     destination: Destination, settings: Settings, *, driver: str, shared: bool
 ) -> tuple[Channel, Login]:
-    """Log in. The channel then speaks the agent's frames or, without Python, is the input of `sh`."""
-    marker = f"farhand-{secrets.token_hex(8)}"
+    """Log in. The channel then speaks the driver's frames or, without Python, is the input of `sh`."""
+    marker = new_marker()
     channel = await Channel.open(
         destination,
         settings,
-        _REMOTE_COMMAND,
-        greeting=_greeting(marker, driver),
+        COMMAND,
+        greeting=greeting(marker, driver),
         marker=f"{marker}\n".encode(),
         shared=shared,
     )
+    return channel, await read_login(channel, lambda: failures.explain(destination, channel.stderr))
+
+
+async def run_script(
+    destination: Destination, settings: Settings, script: str, stdin: bytes, shared: bool
+) -> Channel:
+    """Log in for one script, which gets none of the login's set-up and no driver."""
+    marker = new_marker()
+    first = _as_one_line(f"echo {marker}; {script}") + stdin
+    return await Channel.open(
+        destination, settings, COMMAND, greeting=first, marker=f"{marker}\n".encode(), shared=shared
+    )
+
+
+async def read_login(channel: Pipes, failure: Callable[[], Exception]) -> Login:
+    """What the boot script says after its marker. If it does not, the channel is closed."""
     try:
-        async with asyncio.timeout(settings.connect_timeout_ms / 1000):
+        # The login scripts may be run twice.
+        async with asyncio.timeout(channel.login_seconds + 2 * LOGIN_SCRIPT_SECONDS):
             lines = [await channel.reader.readuntil(b"\n") for _ in range(2)]
     except BaseException as error:
         await channel.close()
         if isinstance(error, TimeoutError | asyncio.IncompleteReadError | asyncio.LimitOverrunError):
-            raise failures.explain(destination, channel.stderr) from None
+            raise failure() from None
         raise
-    home, python = (line[:-1].decode(errors="surrogateescape") for line in lines)
-    return channel, Login("python" if python else "shell", home, python or None, channel.address)
+    home, facts = (line[:-1].decode(errors="surrogateescape") for line in lines)
+    python, trouble, exports, functions, *_ = *facts.split("\t"), "", "", ""
+    warning = _warning(channel.name, trouble) if trouble else None
+    if warning:
+        warn_once(warning)
+    return Login(
+        "python" if python else "shell",
+        home,
+        python or None,
+        channel.address,
+        frozenset(functions.split()),
+        bool(exports),
+        warning,
+    )
+
+
+def _warning(name: str, trouble: str) -> str:
+    slow = f"took over {LOGIN_SCRIPT_SECONDS} seconds"
+    what = slow if trouble == "slow" else "exited or ran another program"
+    return (
+        f"The login scripts on {name} (such as ~/.profile, ~/.bashrc or ~/.zshrc) {what}, so commands lack "
+        "what they set up, PATH included. Guard that part with `[ -t 0 ]`."
+    )

@@ -3,15 +3,11 @@
 import re
 from typing import Any
 
-from farhand.errors import ConnectError, LinkLostError, StartError
+from farhand.errors import ConnectError, FailureKind
 from farhand.host.capture import capture
-from farhand.host.fleet import Fleet
-from farhand.host.protocol import Command
-from farhand.servers import config, status
-from farhand.servers.server import Server
-from farhand.servers.status import Facts, Failure, Status, Statuses
-
-__all__ = ["Facts", "Failure", "Status", "Statuses", "probe", "stored"]
+from farhand.host.protocol import Command, Host
+from farhand.servers import status
+from farhand.servers.status import Facts
 
 # Each line is NAME=VALUE, and a name's first usable value counts: Linux's sources, then macOS's and BSD's.
 _SCRIPT = r"""
@@ -67,30 +63,11 @@ def parse(output: str) -> dict[str, Any]:
     }
 
 
-async def _ask(fleet: Fleet, server: Server) -> Facts:
-    host = await fleet.host(server)
-    timeout_ms = config.load().settings.probe_timeout_ms
-    done = await capture(host, Command(_SCRIPT, posix=True), timeout_ms=timeout_ms, max_bytes=65_536)
+async def ask(host: Host, timeout_ms: int) -> Facts:
+    done = await capture(host, Command(_SCRIPT, "/", posix=True), timeout_ms=timeout_ms, max_bytes=65_536)
     if done.timed_out:
         raise ConnectError(
-            f"{server.alias} did not give its facts within {timeout_ms} ms. Raise probe_timeout_ms.",
-            "timeout",
+            f"{host.name} did not give its facts within {timeout_ms} ms. Raise probe_timeout_ms.",
+            FailureKind.TIMEOUT,
         )
     return Facts(checked_at=status.now(), driver=host.login.driver, **parse(done.stdout.text))
-
-
-async def probe(fleet: Fleet, server: Server) -> Status:
-    """Check the server now and store the outcome. A failure is returned, with the older facts, not raised."""
-    found: Facts | Failure
-    try:
-        found = await _ask(fleet, server)
-    except ConnectError as error:
-        found = Failure(checked_at=status.now(), kind=error.kind, message=str(error), fix=error.fix)
-    except (LinkLostError, StartError) as error:
-        found = Failure(checked_at=status.now(), kind="other", message=str(error))
-    return status.record(server, found)
-
-
-def stored(server: Server) -> Status:
-    """The last outcome at its present address. For many servers, load `Statuses` once and use `of`."""
-    return Statuses.load().of(server)

@@ -1,42 +1,97 @@
-"""The connections of one process: opened on first use, shared, and opened again after a loss."""
+"""The connections of one client: opened on first use, shared, and opened again after a loss."""
 
 import asyncio
-from typing import Self
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, Self
 
-from farhand.host import bootstrap
-from farhand.host.protocol import Host
+from farhand.errors import ConnectError
+from farhand.host import bootstrap, retries
+from farhand.host.connection import Connection
+from farhand.host.hops import entering
+from farhand.host.hops.sudo_password import Typed
+from farhand.host.hops.this_machine import ThisMachine
+from farhand.host.pipes import Pipes
+from farhand.host.protocol import Host, Login
 from farhand.host.python_driver import PythonHost
+from farhand.host.resuming import LogIn
+from farhand.host.sessions import Session, Sessions
 from farhand.host.shell_driver import ShellHost
 from farhand.host.tasks import shielded
 from farhand.servers import config
-from farhand.servers.server import Server
-from farhand.ssh.channel import Channel
-from farhand.ssh.destination import Destination
+from farhand.servers.server import THIS_MACHINE, Server
 
-_Key = tuple[Destination, str]
+
+@dataclass(frozen=True)
+class _Key:
+    """Equal for two servers that one connection can serve."""
+
+    way: tuple[object, ...]
+    server: Server = field(compare=False)
+
+
+class _Failure(NamedTuple):
+    error: ConnectError
+    in_a_row: int
+    retry_at: float
 
 
 class Fleet:
-    def __init__(self) -> None:
-        self._hosts: dict[_Key, Host] = {}
+    def __init__(self, *, resumes: bool = False) -> None:
+        """With `resumes`, a write, and a command that has `on_cut`, outlive a lost link."""
+        self._resumes = resumes
+        self.typed = Typed()
+        self._sessions = Sessions()
+        self._hosts: dict[_Key, Connection] = {}
         self._connecting: dict[_Key, asyncio.Task[Host]] = {}
+        self._failures: dict[_Key, _Failure] = {}
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
         for task in self._connecting.values():
             task.cancel()
         await asyncio.gather(*self._connecting.values(), return_exceptions=True)
-        await asyncio.gather(*(host.close() for host in self._hosts.values()))
+        for length in sorted({len(key.way) for key in self._hosts}, reverse=True):  # hops before parents
+            await asyncio.gather(
+                *(host.close() for key, host in self._hosts.items() if len(key.way) == length)
+            )
+        await self._sessions.close_all()
 
     async def host(self, server: Server | str) -> Host:
         """The connection to a server, or to the one now registered under an alias."""
         if isinstance(server, str):
             server = config.load().server(server)
-        key = (server.destination, server.driver)
-        if (host := self._hosts.get(key)) and host.alive:
+        key = _key(server)
+        if (host := self._hosts.get(key)) and host.alive and not host.session.is_retired:
             return host
+        return await self._log_in(key)
+
+    async def refresh(self, server: Server) -> Host:
+        """Log in anew, so that the next calls have what the login scripts set up now.
+
+        Running commands finish on the old login. If the new one fails, the old one stays in use.
+        """
+        if earlier := self._connecting.get(key := _key(server)):
+            await asyncio.wait([earlier])  # it may have read the scripts already
+        return await self._log_in(key)
+
+    def is_connected(self, server: Server) -> bool:
+        return (host := self._hosts.get(_key(server))) is not None and host.alive
+
+    def check_may_retry(self, server: Server) -> None:
+        """Before a login that nobody asked for: raise the last failure, if it is too soon for another."""
+        failure = self._failures.get(_key(server))
+        if failure and time.monotonic() < failure.retry_at:
+            raise failure.error.with_traceback(None)
+
+    async def _log_in(self, key: _Key) -> Host:
         if key not in self._connecting:
             self._connecting[key] = asyncio.create_task(self._connect(key))
         # One caller's cancellation must not end the login that the others wait for.
@@ -45,21 +100,68 @@ class Fleet:
     async def _connect(self, key: _Key) -> Host:
         try:
             previous = self._hosts.get(key)
-            if previous:
-                await previous.close()
-            self._hosts[key] = await _open(*key, shared=not (previous and previous.went_silent))
+            if previous and not previous.alive:
+                self._sessions.retire(previous.session)
+            if key.server.is_hop:
+                session = await self._enter(key.server)
+            else:
+                session = await self._ssh(key.server, shared=not (previous and previous.went_silent))
+            if not (previous and previous.move_to(session)):
+                self._hosts[key] = Connection(self._sessions, session, partial(self._log_in, key))
+            self._failures.pop(key, None)
             return self._hosts[key]
+        except ConnectError as error:
+            in_a_row = 1 + (self._failures[key].in_a_row if key in self._failures else 0)
+            retry_at = time.monotonic() + retries.pause_after(error.kind, in_a_row)
+            self._failures[key] = _Failure(error, in_a_row, retry_at)
+            raise
         finally:
             del self._connecting[key]
 
+    async def _ssh(self, server: Server, *, shared: bool) -> Session:
+        settings = config.load().settings
+        async with self._sessions.room():
+            return await self._open(
+                server,
+                lambda driver: bootstrap.open_channel(
+                    server.destination, settings, driver=driver, shared=shared
+                ),
+                partial(bootstrap.run_script, server.destination, settings) if self._resumes else None,
+            )
 
-async def _open(destination: Destination, driver: str, *, shared: bool) -> Host:
-    settings = config.load().settings
-    channel, login = await bootstrap.open_channel(destination, settings, driver=driver, shared=shared)
-    if login.driver == "python":
-        return PythonHost(channel, login)
+    async def _enter(self, hop: Server) -> Session:
+        hop.check_route()
+        parent = await self.host(hop.parent) if hop.parent else None
+        runner, reached = (parent, parent.login.address) if parent else (ThisMachine(), THIS_MACHINE)
+        return await self._open(
+            hop, partial(entering.open_channel, hop, runner, reached, config.load().settings, self.typed)
+        )
 
-    async def another_lane() -> Channel:
-        return (await bootstrap.open_channel(destination, settings, driver="shell", shared=shared))[0]
+    async def _open(
+        self,
+        server: Server,
+        boot: Callable[[str], Awaitable[tuple[Pipes, Login]]],
+        again: LogIn | None = None,
+    ) -> Session:
+        """`boot` is given the driver that is wanted."""
+        channel, login = await boot(server.driver)
+        channels = [channel]
 
-    return ShellHost(channel, login, another_lane)
+        async def another_worker() -> Pipes:
+            worker, _ = await boot("shell")
+            channels[:] = [*(each for each in channels if not each.is_closed), worker]
+            return worker
+
+        is_python = login.driver == "python"
+        driver = PythonHost(channel, login, again) if is_python else ShellHost(channel, login, another_worker)
+        session = Session(driver, [] if server.parent else channels)
+        self._sessions.add(session)
+        return session
+
+
+def _key(server: Server) -> _Key:
+    way = (
+        (each.alias, each.address, each.driver) if each.is_hop else (each.destination, each.driver)
+        for each in server.route
+    )
+    return _Key(tuple(way), server)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 TICK_SECONDS = 5.0
 SILENT_TICKS = 4
 
+ENDED = "it ended"
 SILENT = "it stopped answering"
 GARBAGE = "it sent something that Farhand does not understand"
 

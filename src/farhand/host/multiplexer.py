@@ -5,30 +5,40 @@ import errno
 import json
 from collections.abc import AsyncIterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from farhand import limits
 from farhand.errors import LinkLostError
-from farhand.host import liveness
-from farhand.host.agent import frames
-from farhand.host.protocol import Sink, link_lost
-from farhand.ssh import failures
-from farhand.ssh.channel import Channel
-from farhand.text import visible
+from farhand.host import errnos
+from farhand.host.hops.channel import HopChannel
+from farhand.host.link import Link
+from farhand.host.pace import Pace, Unpaced, Window
+from farhand.host.pipes import Pipes
+from farhand.host.protocol import OnCut, Sink, link_lost
+from farhand.host.python import frames
+from farhand.host.resuming import LogIn, ResumingLink
 
-_ERRNOS = {name: number for number, name in errno.errorcode.items()}
+
+class Manner(NamedTuple):
+    most: int
+    """Each direction holds at most this many bytes that are not yet consumed."""
+    is_paced: bool = True
+    on_cut: OnCut | None = None
+    """With it, the call outlives a lost link."""
 
 
 class Call:
-    """One operation in flight. Each direction holds at most `window` bytes that are not yet consumed."""
+    """One operation in flight."""
 
-    def __init__(self, link: "Multiplexer", number: int, window: int) -> None:
-        self._link = link
+    def __init__(self, owner: "Multiplexer", number: int, manner: Manner) -> None:
+        self.on_cut = manner.on_cut
+        self._link = owner.link
         self._number = number
-        self._window = window
-        self._credit = window
+        self.down = Window(owner.pace_down if manner.is_paced else Unpaced(), manner.most)
+        self._up = Window(owner.pace_up if manner.is_paced else Unpaced(), manner.most)
+        self._sent = 0
+        self._received = 0
         self._credited = asyncio.Event()
-        self._unread = 0
         self._inbox: asyncio.Queue[tuple[int, bytes] | LinkLostError] = asyncio.Queue()
         self.answered = False
 
@@ -37,12 +47,12 @@ class Call:
 
     def deliver(self, kind: int, payload: bytes) -> None:
         if kind == frames.CREDIT:
-            self._credit += int.from_bytes(payload[: frames.COUNT.size])
+            self._up.advance(int.from_bytes(payload[: frames.COUNT.size]))
             self._credited.set()
             return
-        if self._unread > self._window + frames.CHUNK or not payload:
+        if self._received > self.down.edge or not payload:
             raise ValueError("a frame outside the window")
-        self._unread += len(payload)
+        self._received += len(payload)
         self._inbox.put_nowait((kind, payload))
 
     def fail(self, error: LinkLostError) -> None:
@@ -58,18 +68,19 @@ class Call:
         self.send(frames.INPUT)
 
     async def _feed(self, data: bytes) -> None:
-        for start in range(0, len(data), frames.CHUNK):
-            while self._credit <= 0:
+        start = 0
+        while start < len(data):
+            while self._sent >= self._up.edge:
                 self._credited.clear()
                 await self._credited.wait()
-            chunk = data[start : start + frames.CHUNK]
-            self._credit -= len(chunk)
+            chunk = data[start : start + min(self._up.edge - self._sent, frames.CHUNK)]
+            start += len(chunk)
+            self._sent += len(chunk)
             self.send(frames.INPUT, chunk)
             await self._link.drain()
 
     async def result(self, sink: Sink | None = None) -> Any:
         """Pass the output to `sink`, and return the server's answer."""
-        consumed = 0
         while True:
             message = await self._inbox.get()
             if isinstance(message, LinkLostError):
@@ -81,85 +92,83 @@ class Call:
                 if kind == frames.RESULT:
                     return reply
                 name, complaint = reply
-                raise OSError(_ERRNOS.get(name, errno.EIO), visible(str(complaint)))
+                raise errnos.named(str(name), str(complaint))
             if sink:
                 await sink("stdout" if kind == frames.STDOUT else "stderr", payload)
-            self._unread -= len(payload)
-            consumed += len(payload)
-            if consumed >= self._window // 8:
-                self.send(frames.CREDIT, frames.COUNT.pack(consumed))
-                consumed = 0
+            if more := self.down.advance(len(payload)):
+                self.send(frames.CREDIT, frames.COUNT.pack(more))
 
 
 class Multiplexer:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    """After a loss it takes no new calls. Lasting ones go on, if the link beneath can be resumed."""
+
+    def __init__(self, channel: Pipes, python: str, log_in: LogIn | None) -> None:
+        self._name = channel.name
         self._calls: dict[int, Call] = {}
         self._last_number = 0
-        self._watchdog = liveness.Watchdog(
-            lambda: self.send(frames.PING, 0), lambda: self.abort(liveness.SILENT, silent=True)
-        )
-        self._reading = asyncio.create_task(self._read())
+        self.pace_down, self.pace_up = Pace(), Pace()
         self.lost: str | None = None
         """Why the link ended."""
         self.went_silent = False
+        self.link: Link | ResumingLink = (
+            ResumingLink(channel, python, log_in, self._deliver, self._cut, self.abort)
+            if log_in
+            else Link(channel, self._deliver, self.abort)
+        )
+        if isinstance(channel, HopChannel):
+            channel.on_cut = self._cut_before_the_hop
 
     @contextmanager
-    def call(self, operation: str, window: int, **arguments: Any) -> Iterator[Call]:
+    def call(self, operation: str, manner: Manner, **arguments: Any) -> Iterator[Call]:
         """Start an operation. Leaving the block before its answer abandons it on the server."""
         if self.lost:
-            raise link_lost(self._channel.destination.name, self.lost)
-        request = json.dumps([operation, window, arguments]).encode()
+            raise link_lost(self._name, self.lost)
+        self._last_number += 1
+        is_kept = manner.on_cut is not None and isinstance(self.link, ResumingLink)
+        number = self._last_number | frames.LASTING * is_kept
+        call = Call(self, number, manner)
+        request = json.dumps([operation, call.down.edge, arguments]).encode()
         if len(request) > limits.FRAME_BYTES:
             raise OSError(errno.E2BIG, "the request is too long")
-        number = self._last_number = self._last_number + 1
-        call = self._calls[number] = Call(self, number, window)
+        self._calls[number] = call
         call.send(frames.CALL, request)
         try:
             yield call
         finally:
             del self._calls[number]
-            if not call.answered:
+            if is_kept or not call.answered:  # its receipt shows that the driver keeps nothing of the call
                 call.send(frames.ABANDON)
 
-    def send(self, kind: int, number: int, payload: bytes = b"") -> None:
-        if not self.lost and not self._channel.writer.is_closing():
-            self._channel.writer.write(frames.pack(kind, number, payload))
+    def _deliver(self, kind: int, number: int, payload: bytes) -> None:
+        if kind > frames.PING or number & ~frames.LASTING > self._last_number:
+            raise ValueError("a frame of no call")
+        if call := self._calls.get(number):
+            call.deliver(kind, payload)
 
-    async def drain(self) -> None:
-        try:
-            await self._channel.writer.drain()
-        except ConnectionError:
-            raise link_lost(self._channel.destination.name, self.lost or "ssh ended") from None
+    def _cut(self, why: str, silent: bool) -> bool:
+        """Fail the calls that do not last. Tells whether any other is left."""
+        self.lost, self.went_silent = self.lost or why, silent
+        for call in list(self._calls.values()):
+            if call.on_cut:
+                call.on_cut(why)
+            else:
+                call.fail(link_lost(self._name, why))
+        return any(call.on_cut for call in self._calls.values())
 
-    async def _read(self) -> None:
-        reader = self._channel.reader
-        try:
-            while True:
-                kind, number, length = frames.HEADER.unpack(await reader.readexactly(frames.HEADER.size))
-                is_known = frames.STDOUT <= kind <= frames.PING and number <= self._last_number
-                if not is_known or length > limits.FRAME_BYTES:
-                    raise ValueError("not a frame")
-                payload = await reader.readexactly(length)
-                self._watchdog.feed()
-                if call := self._calls.get(number):
-                    call.deliver(kind, payload)
-        except asyncio.IncompleteReadError:
-            said = self._channel.stderr
-            self.abort(failures.last_words(said) or "ssh ended", silent=liveness.ssh_gave_up(said))
-        except ValueError:
-            self.abort(liveness.GARBAGE)
+    def _cut_before_the_hop(self, why: str) -> None:
+        """The parent's link carries ours, and is being resumed."""
+        assert isinstance(self.link, Link)
+        self.link.excuses_silence = True
+        if not self._cut(why, False):
+            self.abort(why)
 
-    def abort(self, why: str, *, silent: bool = False) -> None:
-        if self.lost:
-            return
-        self.lost, self.went_silent = why, silent
+    def abort(self, why: str, silent: bool = False) -> None:
+        if not self.lost:
+            self.lost, self.went_silent = why, silent
         for call in self._calls.values():
-            call.fail(link_lost(self._channel.destination.name, why))
-        self._watchdog.cancel()
-        self._reading.cancel()
-        self._closing = asyncio.create_task(self._channel.close())
+            call.fail(link_lost(self._name, why))
+        self.link.end()
 
     async def close(self) -> None:
         self.abort("Farhand closed it")
-        await self._closing
+        await self.link.end()

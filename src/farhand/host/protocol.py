@@ -18,6 +18,9 @@ Stream = Literal["stdout", "stderr"]
 Sink = Callable[[Stream, bytes], Awaitable[None]]
 """Takes a command's output. While it waits, that command waits too, and no other."""
 
+OnCut = Callable[[str], None]
+"""Is told why, each time the link under a call that outlives it is lost."""
+
 ABSENT = "absent"
 """The version of a file that does not exist."""
 
@@ -62,6 +65,11 @@ class Login(NamedTuple):
     """The path of Python 3.8 or newer, under the Python driver."""
     address: str
     """Where the user's ssh config led."""
+    functions: frozenset[str] = frozenset()
+    """The names of the shell functions that the login defines, such as `module`."""
+    exports_functions: bool = False
+    warning: str | None = None
+    """Why commands may lack something that the person's own login has."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,16 @@ class Command:
     """Favour throughput over the latency of other calls, as a copy should."""
     grace: float = 2.0
     """Seconds between TERM and KILL when the command is stopped."""
+    with_functions: bool = False
+    """Give a `posix` script the login's functions to pass on, as `launching.py` describes."""
+    prelude: str = ""
+    """Run first by the same shell, before any of the login's functions exists."""
+    carries_a_hop: bool = False
+    """Its input and output are another driver's channel, whose calls set their own pace."""
+    on_cut: OnCut | None = None
+    """With it, the command outlives a lost link, on a host that can resume one. See `resuming.py`."""
+    timeout: float | None = None
+    """Seconds after which the Python driver stops it unasked, since a stop cannot cross a lost link."""
 
     def __post_init__(self) -> None:
         if "\0" in self.script + (self.cwd or ""):
@@ -93,8 +111,23 @@ class Exit(NamedTuple):
     signal: str | None = None
     """Such as SIGTERM."""
     group_ended: bool = False
-    """After a stop: whether the whole process group was seen to be gone."""
+    """After a stop: whether all that it started was seen to be gone."""
     looks: Sequence[Look] = ()
+
+
+class LastingExit(Exit):
+    """Of a command with `on_cut`. `Exit` gets no more fields, since programs unpack it."""
+
+    was_stopped = False
+    """The server's word. The command may have ended before a stop arrived, or met its timeout alone."""
+
+
+class Runner(Protocol):
+    """As much of a `Host` as it takes to start a hop."""
+
+    async def run(
+        self, command: Command, sink: Sink, *, stdin: bytes | AsyncIterable[bytes] = b""
+    ) -> Exit: ...
 
 
 class Host(Protocol):
@@ -143,15 +176,23 @@ class Host(Protocol):
     ) -> Exit:
         """Run a command in a process group of its own, until its shell exits.
 
-        Setting `stop` ends the group and waits for the outcome. Cancelling, an error from `sink` or
-        `stdin`, and losing the link end it without waiting. A missing `cwd` is a `StartError`.
+        Setting `stop` ends all that it started, and waits for the outcome. Cancelling, an error from `sink`
+        or `stdin`, and losing the link end it without waiting. A missing `cwd` is a `StartError`.
         """
 
     async def close(self) -> None: ...
 
 
+async def discard(stream: Stream, data: bytes) -> None:
+    """A sink."""
+
+
+def carry_on(why: str) -> None:
+    """An `OnCut`."""
+
+
 def link_lost(name: str, why: str) -> LinkLostError:
-    return LinkLostError(f"The connection to {name} was lost: {why}. The next call reconnects.")
+    return LinkLostError(f"The connection to {name} was lost: {why.rstrip('.')}. The next call reconnects.")
 
 
 def not_started(host: Host, command: Command, why: str | None) -> StartError:

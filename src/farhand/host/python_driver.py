@@ -8,28 +8,33 @@ from typing import Any
 
 from farhand import limits
 from farhand.host import liveness
-from farhand.host.agent import frames
-from farhand.host.multiplexer import Call, Multiplexer
+from farhand.host.launching import launch_of
+from farhand.host.multiplexer import Call, Manner, Multiplexer
+from farhand.host.pipes import Pipes
 from farhand.host.protocol import (
     LISTING_BYTES,
     Command,
     Entry,
     Exit,
+    LastingExit,
     Login,
     Look,
     Sink,
     Stat,
     Stream,
     Written,
+    carry_on,
     link_lost,
     not_started,
 )
+from farhand.host.python import frames
+from farhand.host.resuming import LogIn, ResumingLink
 from farhand.host.tasks import assisted
-from farhand.ssh.channel import Channel
 
 _WINDOW = limits.MIB
 """Small enough that a flood leaves room in ssh's own 2 MiB window for other calls."""
 _BULK_WINDOW = 6 * limits.MIB
+_IN_BULK = Manner(_BULK_WINDOW)
 
 
 class _Collector:
@@ -71,10 +76,11 @@ def _looks(rows: Any, paths: Sequence[str]) -> list[Look]:
 
 
 class PythonHost:
-    def __init__(self, channel: Channel, login: Login) -> None:
-        self.name = channel.destination.name
+    def __init__(self, channel: Pipes, login: Login, log_in: LogIn | None = None) -> None:
+        """With `log_in`, a lost link is resumed."""
+        self.name = channel.name
         self.login = login
-        self._link = Multiplexer(channel)
+        self._link = Multiplexer(channel, str(login.python), log_in)
 
     @property
     def alive(self) -> bool:
@@ -84,9 +90,13 @@ class PythonHost:
     def went_silent(self) -> bool:
         return self._link.went_silent
 
+    @property
+    def unconfirmed(self) -> asyncio.Future[None] | None:
+        return self._link.link.unconfirmed if isinstance(self._link.link, ResumingLink) else None
+
     @contextmanager
-    def _call(self, operation: str, window: int = _BULK_WINDOW, **arguments: Any) -> Iterator[Call]:
-        with self._link.call(operation, window, **arguments) as call:
+    def _call(self, operation: str, manner: Manner = _IN_BULK, **arguments: Any) -> Iterator[Call]:
+        with self._link.call(operation, manner, **arguments) as call:
             try:
                 yield call
             except (_GarbageError, ValueError, TypeError, LookupError, RecursionError) as error:
@@ -117,7 +127,13 @@ class PythonHost:
     async def write(
         self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()
     ) -> Written:
-        with self._call("write", path=path, expect=expect, then_look=list(then_look)) as call:
+        with self._call(
+            "write",
+            Manner(_BULK_WINDOW, on_cut=carry_on),
+            path=path,
+            expect=expect,
+            then_look=list(then_look),
+        ) as call:
             version, looks = await _exchange(call, data)
             return Written(_a(str, version), _looks(looks, then_look))
 
@@ -130,26 +146,34 @@ class PythonHost:
         stop: asyncio.Event | None = None,
         then_look: Sequence[str] = (),
     ) -> Exit:
+        launch = launch_of(command, self.login)
         with self._call(
             "run",
-            _BULK_WINDOW if command.bulk else _WINDOW,
-            script=command.script,
+            Manner(_BULK_WINDOW if command.bulk else _WINDOW, not command.carries_a_hop, command.on_cut),
+            script=launch.text,
             cwd=command.cwd,
-            env=dict(command.env),
+            env=launch.env,
+            with_functions=launch.with_functions,
+            mark=launch.mark,
             posix=command.posix,
             grace=command.grace,
             has_input=stdin != b"",
             then_look=list(then_look),
+            timeout=command.timeout,
         ) as call:
             try:
-                code, signal, group_ended, looks = await _exchange(call, stdin, sink, stop)
+                code, signal, group_ended, was_stopped, looks = await _exchange(call, stdin, sink, stop)
             except OSError as error:
                 if not call.answered:
                     raise
                 raise not_started(self, command, error.strerror) from None
-            return Exit(
+            ended = Exit(
                 _a(int | None, code), _a(str | None, signal), bool(group_ended), _looks(looks, then_look)
             )
+        if command.on_cut:
+            ended = LastingExit(*ended)
+            ended.was_stopped = bool(was_stopped)
+        return ended
 
     async def close(self) -> None:
         await self._link.close()

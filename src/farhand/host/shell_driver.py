@@ -1,17 +1,20 @@
 """`Host` on a server that has only a POSIX `sh` and the usual tools."""
 
 import asyncio
-import errno
 import math
 import posixpath
 import secrets
+import time
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
 from farhand import limits
 from farhand.errors import ConnectError
-from farhand.host import liveness
+from farhand.host import errnos, liveness
+from farhand.host.launching import launch_of
+from farhand.host.pace import Pace
+from farhand.host.pipes import Pipes
 from farhand.host.protocol import (
     LISTING_BYTES,
     Command,
@@ -29,19 +32,18 @@ from farhand.host.shell import records, running
 from farhand.host.shell.pool import Pool
 from farhand.host.shell.wire import GarbageError, decode, encode, quote
 from farhand.host.tasks import assisted
-from farhand.ssh.channel import Channel
 
 _SLACK = 4096
 """Room in a reply for a version, or for one real path."""
 
 
 class ShellHost:
-    def __init__(self, channel: Channel, login: Login, connect: Callable[[], Awaitable[Channel]]) -> None:
-        """`connect` logs in again, for another lane."""
-        self.name = channel.destination.name
+    def __init__(self, channel: Pipes, login: Login, connect: Callable[[], Awaitable[Pipes]]) -> None:
+        """`connect` logs in again, for another worker."""
+        self.name = channel.name
         self.login = login
         self._pool = Pool(channel, connect)
-        self._writing: dict[str, asyncio.Event] = {}
+        self._pace = Pace()
 
     @property
     def alive(self) -> bool:
@@ -63,18 +65,18 @@ class ShellHost:
     async def _ask(self, *words: str | int, limit: int, data: bytes = b"") -> tuple[list[bytes], str]:
         """The parts of a file call's reply, and the token that divides the records in them."""
         line = " ".join(quote(str(word)) for word in words)
-        lane = await self._pool.lane()
+        worker = await self._pool.worker()
         parts: list[list[bytes]] = [[]]
-        with lane.request(line, data) as reply, self._doubting(GarbageError):
+        with worker.request(line, data) as reply, self._doubting(GarbageError):
             while limit >= 0:
                 _, part = await reply.next()
                 if isinstance(part, bytes):
                     parts[-1].append(part)
                     limit -= len(part)
                 elif part.word == "ok":
-                    return [b"".join(chunks) for chunks in parts], lane.token
+                    return [b"".join(chunks) for chunks in parts], worker.token
                 elif part.word == "error":
-                    raise records.refusal(part.rest)
+                    raise errnos.from_complaint(part.rest)
                 elif part.word == "part" and len(parts) == 1:
                     parts.append([])
                 else:
@@ -93,35 +95,53 @@ class ShellHost:
             resolved, stats = parts
             entries = records.entries(path, resolved, stats, token)
         if len(entries) > limits.LISTING_ENTRIES:
-            raise records.refusal(errno.errorcode[errno.EFBIG])
+            raise errnos.named("EFBIG")
         return entries
 
     async def read(self, path: str, offset: int, length: int, *, whole: bool = False) -> tuple[Stat, bytes]:
         # One byte more shows a file that grew, or that like those in /proc reports no size.
         wanted, largest = (length + 1, length) if whole else (length, "")
-        parts, _ = await self._ask("fetch", path, offset, wanted, largest, limit=wanted + _SLACK)
+        stat, content = await self._fetch_in_pieces(path, offset, wanted, largest) or await self._fetch(
+            "fetch", path, offset, wanted, largest
+        )
+        if len(content) > length:
+            raise errnos.named("EFBIG")
+        return stat, content
+
+    async def _fetch_in_pieces(
+        self, path: str, offset: int, length: int, largest: int | str
+    ) -> tuple[Stat, bytes] | None:
+        """Other calls get their turn between the pieces. None if the file changed meanwhile."""
+        first, pieces = None, []
+        while True:
+            size, began = min(length, self._pace.bytes), time.monotonic()
+            stat, piece = await self._fetch("fetch_more" if first else "fetch", path, offset, size, largest)
+            first = first or stat
+            if not first.version.startswith(stat.version):  # only the first has a checksum
+                return None
+            pieces.append(piece)
+            if len(piece) == size < length:
+                self._pace.observe(len(piece), began)
+            offset, length = offset + size, length - size
+            if len(piece) < size or not length:
+                return first, b"".join(pieces)
+
+    async def _fetch(
+        self, how: str, path: str, offset: int, length: int, largest: int | str
+    ) -> tuple[Stat, bytes]:
+        parts, _ = await self._ask(how, path, offset - 1, length, largest, limit=length + _SLACK)
         with self._doubting(ValueError):
             version, content = parts
-            stat = records.stat_of(decode(version))
-            if len(content) > wanted:
+            if len(content) > length:
                 raise GarbageError
-        if len(content) > length:
-            raise records.refusal(errno.errorcode[errno.EFBIG])
-        return stat, content
+            return records.stat_of(decode(version)), content
 
     async def write(
         self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()
     ) -> Written:
         name = f".farhand-{secrets.token_hex(6)}"
         words = ("put", path, expect or "", len(data), name, posixpath.basename(path)[:50])
-        # Two lanes must not both pass the version check, and not every server can lock.
-        while earlier := self._writing.get(path):
-            await earlier.wait()
-        self._writing[path] = asyncio.Event()
-        try:
-            parts, _ = await self._ask(*words, limit=_SLACK, data=data + encode(f"{name}\n"))
-        finally:
-            self._writing.pop(path).set()
+        parts, _ = await self._ask(*words, limit=_SLACK, data=data + encode(f"{name}\n"))
         return Written(decode(parts[0]))
 
     async def run(
@@ -134,14 +154,15 @@ class ShellHost:
         then_look: Sequence[str] = (),
     ) -> Exit:
         folder = posixpath.join(self.login.home, command.cwd) if command.cwd else self.login.home
-        line = running.request(command, folder, has_input=stdin != b"")
-        lane = await self._pool.lane()
+        launch = launch_of(command, self.login)
+        line = running.request(command, launch, folder, has_input=stdin != b"")
+        worker = await self._pool.worker()
         is_reusable = False
-        with lane.request(line) as reply, self._doubting(GarbageError):
-            lane.is_running_a_command = True
-            run = running.Run(lane, reply, sink)
+        with worker.request(line) as reply, self._doubting(GarbageError):
+            worker.is_running_a_command = True
+            run = running.Run(worker, reply, sink)
             helpers = [run.feed(stdin)] if stdin != b"" else []
-            helpers += [run.stop_on(stop, partial(self._stop_group, command.grace))] if stop else []
+            helpers += [run.stop_on(stop, partial(self._stop, launch.mark, command.grace))] if stop else []
             try:
                 outcome = await assisted(run.outcome(), *helpers)
                 is_reusable = await run.leave()
@@ -149,14 +170,14 @@ class ShellHost:
                 is_reusable = await run.leave()
                 raise not_started(self, command, str(error)) from None
             finally:
-                (self._pool.release if is_reusable else self._pool.drop)(lane)
+                (self._pool.release if is_reusable else self._pool.drop)(worker)
         return outcome
 
-    async def _stop_group(self, grace: float, group: int) -> bool:
+    async def _stop(self, mark: str, grace: float, group: int | None) -> bool:
         try:
-            parts, _ = await self._ask("stop_group", group, math.ceil(grace), limit=_SLACK)
+            parts, _ = await self._ask("stop_command", group or "", mark, math.ceil(grace), limit=_SLACK)
         except ConnectError:
-            return False  # closing the command's own lane will end it, unseen
+            return False  # closing the command's own worker will end it, unseen
         return parts == [b"gone"]
 
     async def close(self) -> None:

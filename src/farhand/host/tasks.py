@@ -1,7 +1,7 @@
 """Tasks that serve one call."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -35,3 +35,15 @@ async def shielded(future: asyncio.Future[T]) -> T:
     future.add_done_callback(lambda _: future.cancelled() or future.exception())
     await asyncio.wait([future])
     return future.result()
+
+
+async def side_by_side(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """Like `gather`, but an error or a cancellation ends all of them, and waits until each has wound up."""
+    tasks = [asyncio.create_task(each) for each in work]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+        return [task.result() for task in sorted(tasks, key=lambda task: not task.done())]
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -5,11 +5,14 @@ import re
 from dataclasses import dataclass
 from typing import Literal, Self
 
+from pydantic import Field
+
 from farhand.jobs.records import Record
 
 State = Literal["running", "finished", "gone", "unknown"]
 
-LATEST_BYTES = 1024
+NAMED_AT_MOST = 100
+"""How many jobs a message names one by one."""
 
 
 def without_colours(output: str) -> str:
@@ -25,44 +28,36 @@ class Job(Record):
     state: State
     exit_code: int | None = None
     """As a shell reports it: 128 plus the number of a signal that ended the command."""
+    processes_remain: bool = False
+    """Whether something that it started has outlasted its command or a stop."""
+    remaining_pids: list[int] = Field(default_factory=list)
+    """Of those processes. There are none if they are on another node, or hidden from the login."""
+    ports: list[int] = Field(default_factory=list)
+    """The TCP ports that its processes listen on."""
     log_bytes: int | None = None
+    """None if the server did not show the job's folder."""
     latest_output: str = ""
     note: str | None = None
-    """Why it is `gone` or `unknown`."""
+    """Why it is `gone` or `unknown`, what remains of it, or what cut its log short."""
 
     @classmethod
     def unknown(cls, record: Record, why: str) -> Self:
         return cls(**dict(record), state="unknown", note=why)
 
-    @classmethod
-    def reported(cls, record: Record, line: bytes, address: str) -> Self:
-        """Read a line of `jobs.sh`, or raise `ValueError`. `address` is the machine that sent it."""
-        job_id, state, code, size, *end = line.decode().split()
-        if job_id != record.id or state not in ("running", "finished", "gone", "missing"):
-            raise ValueError(line)
-        if state == "missing" and address != record.address:
-            return cls.unknown(
-                record, f"It was started on {record.address}; {record.server} is now {address}."
-            )
-        latest = bytes.fromhex("".join(end)).decode(errors="replace")
-        if int(size) > LATEST_BYTES:
-            latest = latest.partition("\n")[2] or latest
-        notes = {
-            "gone": "It ended without an exit code: it was killed, or the server restarted.",
-            "missing": "The server has no trace of it: it never started, or its folder was deleted.",
-        }
-        return cls(
-            **dict(record),
-            state="gone" if state == "missing" else state,
-            exit_code=int(code) if state == "finished" else None,
-            log_bytes=int(size),
-            latest_output=latest,
-            note=notes.get(state),
-        )
-
     @property
     def has_ended(self) -> bool:
+        """Whether its command has."""
         return self.state in ("finished", "gone")
+
+    @property
+    def is_over(self) -> bool:
+        """Whether nothing of it is alive, so that it can be forgotten."""
+        return self.has_ended and not self.processes_remain
+
+    @property
+    def is_active(self) -> bool:
+        """Whether there is something to stop."""
+        return self.state == "running" or self.processes_remain
 
     @property
     def last_line(self) -> str:
@@ -71,7 +66,8 @@ class Job(Record):
     @property
     def summary(self) -> str:
         code = "" if self.exit_code is None else f", exit code {self.exit_code}"
-        return f"Job {self.id} on {self.server}: {self.state}{code}. {self.note or ''}".rstrip()
+        ports = f", listening on {', '.join(map(str, self.ports))}" if self.ports else ""
+        return f"Job {self.id} on {self.server}: {self.state}{code}{ports}. {self.note or ''}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -90,14 +86,26 @@ class Log:
             return log
         return cls(job, offset, data[: codecs.utf_8_decode(data, "replace", False)[1] or len(data)])
 
+    def part(self, offset: int | None, length: int) -> "Log":
+        """What a read of that many bytes from `offset` on, or of the last ones, would have given."""
+        start = (
+            max(len(self.data) - length, 0) if offset is None else min(offset - self.offset, len(self.data))
+        )
+        return Log.of_whole_characters(self.job, self.offset + start, self.data[start : start + length])
+
     def in_whole_lines(self, *, from_the_end: bool) -> "Log":
-        """Without a line that the length of the read cut in two: half a secret would escape redaction."""
+        """Without a line that the length of the read cut in two."""
         if from_the_end and self.offset:
             rest = self.data.partition(b"\n")[2] or self.data
             return Log(self.job, self.next_offset - len(rest), rest)
         if self.has_more:
             return Log(self.job, self.offset, self.data[: self.data.rfind(b"\n") + 1] or self.data)
         return self
+
+    def last_lines(self, count: int) -> "Log":
+        before, *last = self.data.removesuffix(b"\n").rsplit(b"\n", count)
+        skipped = 0 if len(last) < count else min(len(before) + 1, len(self.data))
+        return Log(self.job, self.offset + skipped, self.data[skipped:])
 
     @property
     def text(self) -> str:
@@ -117,5 +125,13 @@ class Log:
 
 
 def describe_forgetting(forgotten: list[Job], kept: list[Job]) -> str:
-    first = f"Forgot {', '.join(job.id for job in forgotten)}." if forgotten else "No job has ended."
-    return "\n".join([first, *(f"Kept: {job.summary}" for job in kept)])
+    names = (
+        ", ".join(job.id for job in forgotten)
+        if len(forgotten) <= NAMED_AT_MOST
+        else f"{len(forgotten)} jobs"
+    )
+    nothing = "No job was forgotten." if any(job.has_ended for job in kept) else "No job has ended."
+    lines = [f"Forgot {names}." if forgotten else nothing]
+    lines += [f"Kept: {job.summary}" for job in kept[:NAMED_AT_MOST]]
+    lines += [f"Kept {len(kept) - NAMED_AT_MOST} more."] if len(kept) > NAMED_AT_MOST else []
+    return "\n".join(lines)

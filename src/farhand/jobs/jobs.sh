@@ -1,144 +1,184 @@
-# The server's side of detached jobs. Farhand appends one call to a job_* function.
+# Watching, stopping and forgetting jobs. Farhand appends one call to a job_* function, and sets:
 #
-# A job is the folder ~/.farhand/jobs/ID, which holds: version, command, started, log, pid (of
-# the supervisor, which leads the job's session) and, once the command has ended, status.
+#   latest     how many bytes of the end of each log it wants
+#   separator  a random word, which therefore is in no log
+#   moved      the ids of the jobs that were started at another address
+#
+# A server may hold thousands of jobs, so the state of one that has ended is found without starting a program.
 
-root=$HOME/.farhand/jobs
+root=$HOME/.farhand/jobs living=
 
-# Outlives the command, to write down how it ended. It refuses to run in Farhand's own process
-# group, and says "started" only once it has left it.
-supervisor='
-trap : HUP INT PIPE TERM
-kill -0 -$$ && echo $$ >"$1/pid" || exit
-echo started
-exec >/dev/null
-shell=sh
-command -v bash && shell=bash
-(exec "$shell" -c "$2" "$shell" "$1/command" >>"$1/log" 2>&1)
-echo $? >"$1/status.new" && mv "$1/status.new" "$1/status"
-'
-
-# Keeps the command out of `ps`, and its file's name out of the shell's error messages.
-reader='eval "shift; $(cat "$1")"'
-
-detach() {
-    if command -v setsid >/dev/null; then
-        setsid "$@" &
-    elif command -v bash >/dev/null; then
-        bash -c 'set -m; nohup "$@" &' bash "$@"
-    else
-        set -m
-        nohup "$@" &
-    fi
-}
-
-# job_start ID BYTES, with the command on standard input.
-job_start() {
-    job=$root/$1
-    (umask 077 && mkdir -p "$root" && mkdir "$job") || exit
-    if cat >"$job/command" && [ $(wc -c <"$job/command") -eq "$2" ] &&
-        echo 1 >"$job/version" && date +%s >"$job/started" && printf '' >"$job/log"; then
-        export FARHAND_JOB="$1"
-        [ "$(detach sh -c "$supervisor" farhand-job "$job" "$reader" </dev/null 2>/dev/null)" = started ] && exit
-        echo "it could not be given a process group of its own" >&2
-    fi
-    rm -rf "$job"
-    exit 1
-}
-
-# Prints "PID GROUP" for each live process in the session or the group $pid.
-members() {
-    if [ -r /proc/self/stat ]; then
-        cat /proc/[0-9]*/stat | awk -v job="$pid" '
-            { pid = $1; sub(/.*\) /, "") } $1 != "Z" && ($3 == job || $4 == job) { print pid, $3 }'
-    else
-        ps -A -o pid= -o pgid= -o stat= | awk -v job="$pid" '$2 == job && $3 !~ /^Z/ { print $1, $2 }'
-    fi 2>/dev/null
-}
-
-# Whether $pid still names job $1. A stranger that inherited the number, after a reboot or not,
-# does not carry the id. If the supervisor is dead, what it left behind may.
-is_alive() {
-    pid=
-    read -r pid <"$root/$1/pid"
-    case $pid in '' | *[!0-9]* | 0* | 1) return 1 ;; esac
-    if [ ! -r /proc/self/stat ]; then
-        ps -ww -p "$pid" -o args= | grep -q "jobs/$1"
-        return
-    fi
-    grep -q "jobs/$1" "/proc/$pid/cmdline" && return
-    for member in $(members | cut -d ' ' -f 1); do
-        tr '\0' '\n' <"/proc/$member/environ" | grep -qx "FARHAND_JOB=$1" && return
-    done
-    return 1
+read_own_node() {
+    set -- $(this_node)
+    own_boot=$1 own_namespace=$2 own_machine=$3
+    shift 3
+    own_name=$*
+    marks=" $(echo $(cat /proc/[0-9]*/environ | tr '\0' '\n' | LC_ALL=C grep -a '^FARHAND_JOB=')) "
 } 2>/dev/null
 
-# Sets state, code and size. The size comes last, so that an ended job's log is whole.
-observe() {
-    job=$root/$1 state=gone code=-
-    if [ ! -d "$job" ]; then
-        state=missing size=0
-        return
+# Sets name, to that of the job's node; is_visible, if its processes would be seen from here; and is_elsewhere,
+# if they may be alive without being seen. Neither of those is set after a restart.
+locate() {
+    boot=$own_boot namespace=$own_namespace machine=$own_machine name=$own_name is_visible= is_elsewhere=
+    [ ! -s "$job/node" ] || read -r boot namespace machine name <"$job/node"
+    if [ "$boot" = "$own_boot" ]; then
+        if [ "$namespace" = "$own_namespace" ]; then is_visible=yes; else is_elsewhere=yes; fi
     fi
-    if [ ! -s "$job/status" ] && is_alive "$1"; then
-        state=running
-    elif [ -s "$job/status" ]; then
-        state=finished
+    [ "$machine $name" = "$own_machine $own_name" ] || is_elsewhere=yes
+    [ -e "$job/processes" ] || is_elsewhere=
+}
+
+# Sets code and was_full, and tells whether the command's end was written down.
+read_status() {
+    was_full=-
+    # The supervisor removes `processes` just before it renames this, and another node cannot see it at work.
+    [ -z "$is_visible" ] && [ ! -e "$job/processes" ] && read -r code <"$job/status.new" && return
+    code=-
+    if [ -s "$job/status" ]; then
         read -r code <"$job/status"
+        return 0
     fi
-    set -- $(LS_BLOCK_SIZE=1 ls -lnd "$job/log") # BusyBox's wc would read all of it
-    size=${5:-0}
+    for file in "$job"/status.[0-9]*; do
+        [ -e "$file" ] && code=${file##*.} was_full=yes
+    done
+}
+
+# Whether it is worth going through the server's processes for this job.
+may_have_processes() {
+    if ! has_proc; then
+        [ -e "$job/processes" ]
+        return
+    fi
+    case " $moved " in *" $id "*) [ -d "$job" ] || return ;; esac
+    case $marks in *" FARHAND_JOB=$id "*) return 0 ;; esac
+    [ -e "$job/processes" ] || return
+    while read -r line; do
+        for process in $line; do [ ! -d "/proc/${process%:*}" ] || return 0; done
+    done <"$job/processes"
+    return 1
+}
+
+# With the mount option hidepid, /proc shows no other user's processes. `kill` still finds their group.
+is_proc_partial() { has_proc && [ ! -e /proc/1 ]; }
+
+has_hidden_processes() {
+    is_proc_partial && read_pid || return
+    case $(LC_ALL=C && kill -0 "-$pid" 2>&1) in *'not permitted'*) ;; *) return 1 ;; esac
+}
+
+# Sets state, and remaining: "-", the pids of what is alive, or why that cannot be seen.
+observe() {
+    job=$root/$id state=gone remaining=-
+    locate
+    if ! read_status && [ -n "$is_visible" ] && is_supervised; then
+        state=running
+        return
+    fi
+    if read_status; then # it may have ended just now
+        state=finished
+        locate
+    fi
+    if [ -n "$is_visible" ] && may_have_processes && find_processes; then
+        remaining=$(alive_pids | sort -n | tr '\n' ,)
+    elif [ ! -d "$job" ]; then
+        state=missing
+    elif [ -n "$is_visible" ] && has_hidden_processes; then
+        remaining=hidden
+    elif [ -n "$is_elsewhere" ]; then
+        remaining=elsewhere
+    fi
 } 2>/dev/null
 
-# Prints "ID STATE CODE SIZE HEX", where HEX is the end of the log.
-report() {
-    echo "$1" "$state" "$code" "$size" $([ "$size" = 0 ] || tail -c "$latest" "$job/log" | od -An -v -tx1)
+# Prints the job's line: "ID STATE CODE WAS_FULL LIMIT_REACHED REMAINING NODE".
+report_state() {
+    observe
+    limit=-
+    [ ! -s "$job/limit.reached" ] || read -r limit <"$job/limit.reached"
+    [ "$state" != running ] || living="$living $pid:$id"
+    case $remaining in [0-9]*) living="$living $(echo "$remaining" | sed "s/,/:$id /g")" ;; esac
+    echo "$id $state $code $was_full $limit $remaining $name"
 }
+
+# Prints "SIZE ID/log" for each log. BusyBox's wc would read all of it.
+log_sizes() (
+    cd "$root" && LS_BLOCK_SIZE=1 QUOTING_STYLE=literal ls -lndL $(printf '%s/log\n' "$@") | awk '{ print $5, $NF }'
+) 2>/dev/null
+
+# Prints the sizes of the logs, the ports, and the end of each. They follow the states, so that an ended job's log is whole.
+report_logs() {
+    echo "$separator"
+    sizes=$(log_sizes "$@")
+    echo "$sizes"
+    echo "$separator"
+    report_ports $living # after the sizes, so that a ready line never comes without its port
+    for id; do
+        echo "$separator"
+        [ ! -s "$root/$id/log" ] || tail -c "$latest" "$root/$id/log"
+    done
+    echo "$separator"
+} 2>/dev/null
 
 job_list() {
-    for id; do
-        observe "$id"
-        report "$id"
-    done
+    read_own_node
+    for id; do report_state; done
+    report_logs "$@"
 }
 
-# job_log ID LENGTH [OFFSET] prints the job's line, the offset used, and the bytes.
+# job_log ID LENGTH [OFFSET] adds an offset, and the log from there on. It sends whole blocks, so a little
+# more than was asked for. awk does the sums, because mksh's numbers end at 2 GiB.
 job_log() {
     job_list "$1"
-    offset=${3:-$((size > $2 ? size - $2 : 0))}
-    offset=$((offset > size ? size : offset))
-    length=$((size - offset > $2 ? $2 : size - offset))
-    echo "$offset"
-    [ "$length" = 0 ] || tail -c "+$((offset + 1))" "$job/log" | head -c "$length"
+    set -- $(awk -v size="${sizes%% *}" -v wanted="$2" -v offset="$3" 'BEGIN {
+        if (offset == "") offset = size - wanted
+        if (offset + 0 > size + 0) offset = size
+        first = offset + 0 > 0 ? int(offset / 512) : 0
+        printf "%.0f %.0f %.0f", first * 512, first, int(wanted / 512) + 2
+    }')
+    echo "$1"
+    [ ! -s "$job/log" ] || dd if="$job/log" bs=512 skip="$2" count="$3" 2>/dev/null
 }
 
-# signal_job SIGNAL SECONDS succeeds once nothing of the job is left.
-signal_job() {
-    for group in $(members | awk '!seen[$2]++ { print $2 }'); do
-        kill "-$1" "-$group"
-        kill -CONT "-$group"
-    done
-    deadline=$(($(date +%s) + $2))
-    while [ -n "$(members)" ]; do
-        [ "$(date +%s)" -le "$deadline" ] || return
-        sleep 0.05 || sleep 1
-    done
-} 2>/dev/null
+# job_await ID TENTHS SIZE LENGTH [OFFSET] is job_log, once the job has ended, that many tenths of a second have
+# passed, or the log no longer has that size. SIZE may be empty.
+job_await() {
+    job=$root/$1 tenths=$2
+    while [ "$tenths" -gt 0 ] && [ ! -e "$job/status" ] && read_pid && kill -0 "$pid"; do
+        [ -z "$3" ] || [ "$(log_sizes "$1")" = "$3 $1/log" ] || break
+        sleep 0.1 || { sleep 1 && tenths=$((tenths - 9)); }
+        tenths=$((tenths - 1))
+    done 2>/dev/null
+    job_log "$1" "$4" "$5"
+}
+
+end_processes() {
+    find_processes && remember_alive # their parents may end before they do
+    for group in $lost_groups; do end_descendants "$group" '' "$1" & done
+    (end_descendants "$leader" "$mark" "$1")
+    wait
+    if find_processes || is_supervised; then remember_alive; else rm -f "$job/processes"; fi
+    # Until the supervisor has been reaped, `kill` finds that in place of a hidden process.
+    for _ in 1 2 3; do is_proc_partial && kill -0 "-$pid" && sleep 1; done
+} >/dev/null 2>&1
 
 # job_stop ID GRACE
 job_stop() {
-    if is_alive "$1" && ! signal_job TERM "$2" && ! signal_job KILL 2; then
-        echo "some of its processes outlived KILL; they may belong to another user" >&2
-        exit 1
-    fi
+    read_own_node
+    id=$1
+    observe
+    case $state:$remaining in running:* | *:[0-9]*) end_processes "$2" ;; esac
     job_list "$1"
 }
 
-# Reports on each job, and removes those that have ended.
+# Removes the jobs of which nothing is alive, and adds the ids of those that could not be removed.
 job_forget() {
+    read_own_node
+    ended=
     for id; do
-        observe "$id"
-        report "$id"
-        [ "$state" = running ] || rm -rf "$job" || exit
+        report_state
+        [ "$state" = running ] || [ "$remaining" != - ] || ended="$ended $id"
     done
+    report_logs "$@"
+    [ -n "$ended" ] && cd "$root" 2>/dev/null || return 0
+    rm -rf $ended
+    for id in $ended; do [ ! -e "$id" ] || echo "$id"; done
 }

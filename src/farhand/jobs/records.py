@@ -16,15 +16,25 @@ class Record(BaseModel):
     server: str
     address: str
     """The machine that the alias named at the time."""
+    node: str | None = None
+    """The name of the host that started it. One address may lead to several."""
     command: str
     """Redacted. The whole command is kept only on the server."""
     cwd: str
+    terminal: bool = False
     started: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
 
 
 class Records(store.Stored):
     file_name: ClassVar[str] = "jobs.json"
     jobs: list[Record] = Field(default_factory=list)
+
+
+class Secrets(store.Stored):
+    """Apart from the records, which are shown to models."""
+
+    file_name: ClassVar[str] = "terminals.json"
+    of_job: dict[str, str] = Field(default_factory=dict)
 
 
 def on(alias: str | None) -> list[Record]:
@@ -40,11 +50,14 @@ def find(job_id: str) -> Record:
 
 
 def remember(record: Record) -> None:
+    """Add it, or replace the one with its id."""
     with Records.editing() as state:
-        if record not in state.jobs:
-            state.jobs.append(record)
+        state.jobs = [*({each.id: each for each in state.jobs} | {record.id: record}).values()]
 
 
 def drop(ids: Collection[str]) -> None:
     with Records.editing() as state:
         state.jobs = [record for record in state.jobs if record.id not in ids]
+    if not Secrets.load().of_job.keys().isdisjoint(ids):
+        with Secrets.editing() as stored:
+            stored.of_job = {job_id: secret for job_id, secret in stored.of_job.items() if job_id not in ids}

@@ -41,26 +41,33 @@ class McpCaller(Caller):
         "for writes in that folder."
     )
     cuts_questions: ClassVar[bool] = True
+    may_drop_questions: ClassVar[bool] = True
 
     request: Request
     """The request that waits for this call now. A retry takes the place of the one before."""
     question: asyncio.Future[Question] = field(default_factory=_future)
     """Set when the only way to ask is to answer `request` with the question."""
 
+    _asking: asyncio.Lock = field(default_factory=asyncio.Lock)
     _started: float = field(default_factory=time.monotonic)
     _reported_at: float = 0.0
     _done: float = 0.0
     _total: float | None = None
 
+    @property
+    def can_ask(self) -> bool:
+        return approval.can_ask(self.request.session.client_capabilities)
+
     async def ask(self, question: str) -> Answer:
         session = self.request.session
-        if not approval.can_ask(session.client_capabilities):
+        if not self.can_ask:
             return "unavailable"
         question = well_formed(question)
         if not session.can_send_request:
-            asked = Question(approval.request(question), _future())
-            self.question.set_result(asked)
-            return await asked.answer
+            async with self._asking:  # a reply to a request holds one question
+                asked = Question(approval.request(question), _future())
+                self.question.set_result(asked)
+                return await asked.answer
         try:
             reply = await session.elicit_form(question, approval.form(question), self.request.request_id)
         except (MCPError, ValidationError):

@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-import signal
-import sys
 from typing import Any
 
 import mcp.types as types
@@ -11,40 +9,43 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from farhand import __version__
-from farhand.errors import ConfigError, FarhandError
+from farhand.client.client import Client
+from farhand.errors import FarhandError
 from farhand.gate.redaction import redact
-from farhand.host.fleet import Fleet
 from farhand.mcp import results
 from farhand.mcp.caller import McpCaller, Request
 from farhand.mcp.calls import Calls, Reply
-from farhand.mcp.workspace import Workspace
-from farhand.settings import Settings
 from farhand.tools import catalogue
-from farhand.tools.files import file_tools
-from farhand.tools.tool import Context, Tool
-from farhand.workspace.files import Files
+from farhand.workspace.place import split_target
 
 _PURPOSE = (
     "Farhand works on remote servers over the user's own ssh. Use it instead of running ssh or scp: "
     "remote_server_info lists the servers, remote_exec runs a command, remote_job runs one that may take "
-    "over a minute, and remote_copy moves files. A person adds a server with `farhand server add`."
+    "over a minute or needs a terminal, remote_forward opens a port, and remote_copy moves files. "
+    "Wherever a server is named, root@ALIAS is that server as root. "
+    "A person adds a server or a container with `farhand server add`."
 )
 """A client may show the model nothing but this and the tools' names, until it asks for more."""
 
 
-class Service:
-    """What one client works with: its connections, its calls, and the files that it has read."""
+def _about(workspace: str) -> str:
+    alias, path = split_target(workspace)
+    return (
+        f"The workspace is the folder {path or '~'} on the server {alias}. Relative paths, "
+        f"and commands on {alias}, start there. Writing a file inside it needs no approval."
+    )
 
-    def __init__(self, fleet: Fleet, workspace: Workspace | None) -> None:
-        self._fleet = fleet
-        self._workspace = workspace
-        self._files = Files(fleet)
-        self._tools = (*catalogue.TOOLS, *file_tools())
+
+class Service:
+    """One MCP client's calls. It starts without connecting, so a server that is down stops nothing."""
+
+    def __init__(self, workspace: str | None) -> None:
+        self.client = Client(workspace)
         self.calls = Calls(self._run)
         instructions = [
             _PURPOSE,
-            workspace.instructions if workspace else "",
-            catalogue.instructions(self._offered()),
+            workspace and _about(workspace),
+            catalogue.instructions(self.client.tools()),
         ]
         self.server: Server[Any] = Server(
             "farhand",
@@ -55,14 +56,12 @@ class Service:
             on_call_tool=self._call_tool,
         )
 
-    def _offered(self) -> list[Tool[Any]]:
-        try:
-            return catalogue.offered(self._tools)
-        except ConfigError:  # a call will say what is wrong with the file; a missing tool would say nothing
-            return [tool for tool in self._tools if tool.offered(Settings.model_construct())]
+    async def close(self) -> None:
+        await self.calls.close()
+        await self.client.close()
 
     async def _list_tools(self, _: Request, __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[results.described(tool) for tool in self._offered()])
+        return types.ListToolsResult(tools=[results.described(tool) for tool in self.client.tools()])
 
     async def _call_tool(self, request: Request, params: types.CallToolRequestParams) -> Reply:
         try:
@@ -79,11 +78,7 @@ class Service:
             )
 
     async def _run(self, caller: McpCaller, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
-        tool = catalogue.find(name, self._tools)
-        if self._workspace:
-            caller.workspace = caller.cwd = (await self._workspace.place(self._fleet)).mirror
-        self._files.begin_step()
-        return results.succeeded(await tool.call(Context(caller, self._fleet, self._files), arguments))
+        return results.succeeded(await self.client.acting_for(caller).call_tool(name, arguments))
 
 
 async def _speak(server: Server[Any]) -> None:
@@ -91,24 +86,14 @@ async def _speak(server: Server[Any]) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-async def serve(target: str | None) -> None:
-    """Serve on standard input and output, until the input closes or a signal says to stop."""
-    workspace = None if target is None else Workspace(target)
-    loop = asyncio.get_running_loop()
-    signals: asyncio.Queue[int] = asyncio.Queue()
-    if sys.platform != "win32":
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            loop.add_signal_handler(number, signals.put_nowait, number)
-    async with Fleet() as fleet:
-        service = Service(fleet, workspace)
-        speaking, signalled = asyncio.create_task(_speak(service.server)), asyncio.create_task(signals.get())
-        try:
-            await asyncio.wait([speaking, signalled], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            await service.calls.close()
-    if signalled.done():  # an ordinary exit would wait for the thread that is reading the input
-        signal.signal(signalled.result(), signal.SIG_DFL)
-        signal.raise_signal(signalled.result())
+async def serve(workspace: str | None) -> None:
+    """Serve on standard input and output, until the input closes or this is cancelled."""
+    service = Service(workspace)
+    speaking = asyncio.create_task(_speak(service.server))
+    try:
+        await asyncio.wait([speaking])  # cancelling it would wait for the thread that is reading the input
+    finally:
+        await service.close()
     try:
         await speaking
     except* BrokenPipeError:

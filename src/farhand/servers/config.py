@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,10 +13,11 @@ from pydantic import ValidationError
 
 from farhand import store
 from farhand.errors import ConfigError, InputError, UnknownServerError
-from farhand.servers import parsing
+from farhand.servers import parsing, routes
 from farhand.servers.server import Server, describe_problem
 from farhand.settings import VARIABLES, Settings, overrides
-from farhand.ssh import discovery
+from farhand.ssh import discovery, pasted_keys
+from farhand.ssh.destination import only_an_alias
 
 if TYPE_CHECKING:
     from tomlkit import TOMLDocument
@@ -35,10 +36,43 @@ def _some(names: Iterable[str]) -> str:
 class Config:
     settings: Settings
     servers: dict[str, Server]
+    with_pasted_keys: Sequence[str] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is allowed but dangerous, in words for a person."""
+        return self.settings.warnings + [
+            f"The entry of {alias} in {path()} holds a private key itself, which is ignored. "
+            f"Delete it there. {pasted_keys.ADVICE}"
+            for alias in self.with_pasted_keys
+        ]
+
+    def check_host(self, host: str) -> None:
+        if (problem := only_an_alias(host)) and host not in discovery.host_names(self.settings):
+            raise InputError(problem)
+
+    def find(self, name: str) -> Server | None:
+        """A registered server, or `USER@ALIAS`."""
+        return routes.find(name, self.servers.get)
+
+    def registered(self, alias: str) -> Server:
+        server = self.server(alias)
+        if server.is_unregistered_user:
+            raise InputError(
+                f"{alias} has no entry of its own. Name {server.via}, or register the user with "
+                f"`farhand server add NAME --via {server.via} --as {server.as_user}`."
+            )
+        return server
+
+    def with_route(self, server: Server) -> Server:
+        """As it would be once it is stored. Raises if its parent is unknown, or is behind it."""
+        if server.via:
+            self.server(server.via)
+        return routes.linked(self.servers | {server.alias: server})[server.alias]
 
     def server(self, alias: str) -> Server:
-        if alias in self.servers:
-            return self.servers[alias]
+        if server := self.find(alias):
+            return server
         hosts = self.unregistered_hosts()
         if alias in hosts:
             raise UnknownServerError(
@@ -57,8 +91,9 @@ class Config:
 
     def server_or_host(self, name: str) -> Server:
         """A registered server, or else a host of the ssh config as a server with nothing set."""
-        if name not in self.servers and name in self.unregistered_hosts():
-            return Server.checked(alias=name, host=name)
+        if not self.find(name) and name in self.unregistered_hosts():
+            # A host's name may be one that no alias can, such as `box:2222`.
+            return Server.checked(alias="unsaved", host=name).model_copy(update={"alias": name})
         return self.server(name)
 
     def select(self, target: str) -> list[Server]:
@@ -73,7 +108,7 @@ class Config:
 
 
 def path() -> Path:
-    return store.home() / FILE_NAME
+    return store.folder() / FILE_NAME
 
 
 def _read(file: Path) -> bytes:
@@ -82,7 +117,7 @@ def _read(file: Path) -> bytes:
 
 @lru_cache(maxsize=1)
 def _in_force(file: Path, content: bytes, _variables: tuple[str | None, ...]) -> Config:
-    settings, servers = parsing.parse(file, store.decode(file, content))
+    settings, servers, with_pasted_keys = parsing.parse(file, store.decode(file, content))
     changes = {}
     for name, variable in overrides().items():
         try:
@@ -90,7 +125,7 @@ def _in_force(file: Path, content: bytes, _variables: tuple[str | None, ...]) ->
         except ValidationError as error:
             problem = describe_problem(error).removeprefix(f"{name}: ")
             raise ConfigError(f"The environment variable {variable} cannot be used: {problem}") from None
-    return Config(settings.model_copy(update=changes), servers)
+    return Config(settings.model_copy(update=changes), servers, with_pasted_keys)
 
 
 def load() -> Config:

@@ -33,7 +33,8 @@ def _room(total: int | None, available: int | None) -> str | None:
 
 
 def on_tailnet(server: Server) -> bool:
-    return server.transport == "tailscale" or is_tailnet(server.host)
+    first = server.route[0]
+    return first.transport == "tailscale" or is_tailnet(first.host)
 
 
 def badges(server: Server) -> list[str]:
@@ -68,7 +69,8 @@ def rows(server: Server, status: Status) -> dict[str, str]:
     """Labelled lines about one server. What is unknown or unset has none."""
     found = {
         "Alias": server.alias,
-        "Address": server.destination.address,
+        "Address": server.address,
+        "Via": server.via,
         "Tags": ", ".join(server.tags),
         "Description": server.description,
         "Notes": ", ".join(badges(server)),
@@ -81,7 +83,7 @@ def rows(server: Server, status: Status) -> dict[str, str]:
 def as_json(server: Server, status: Status, *, without: set[str] | None = None) -> dict[str, Any]:
     return {
         **server.model_dump(mode="json", exclude=without),
-        "address": server.destination.address,
+        "address": server.address,
         "tailnet": on_tailnet(server),
         "state": status.state,
         **status.model_dump(mode="json"),

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from farhand.errors import InputError
-from farhand.servers import slips
+from farhand.servers import typos
 from farhand.ssh.destination import split_login
 
 _LISTS = (("remote-servers", "servers"), ("ssh-connections", "connections"))
@@ -25,6 +25,7 @@ class Entry(NamedTuple):
 
 
 def is_ssh_config(text: str) -> bool:
+    text = text.replace("\r", "\n")
     return _SSH_CONFIG.search(text) is not None and not re.search(r"(?m)^\s*[{\[]|^[\w-]+:\s*$", text)
 
 
@@ -49,12 +50,12 @@ def _document(path: Path, text: str) -> Any:
             return json.loads(text or "{}")
         return yaml.load(text, _Loader)
     except json.JSONDecodeError as error:
-        cause = slips.cause(text, error.lineno, slips.IN_JSON)
+        cause = typos.cause(text, error.lineno, typos.IN_JSON)
         problem = f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}).{cause}"
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        # A slip in a key is only noticed on the line after it.
-        cause = slips.cause(text, line, slips.IN_YAML) or slips.cause(text, line - 1, slips.IN_YAML)
+        # A typo in a key is only noticed on the line after it.
+        cause = typos.cause(text, line, typos.IN_YAML) or typos.cause(text, line - 1, typos.IN_YAML)
         cause = cause or " Check its indentation and quotes."
         problem = f"{path}, line {line}: this is not valid YAML.{cause}"
     except (yaml.YAMLError, ValueError, RecursionError):
@@ -116,7 +117,7 @@ def _entry(raw: Any, number: int) -> Entry:
             "options": _options(item.get("extraoptions")),
         }
         return Entry(label, fields, str(item["password"]) if _text(item, "password") else None)
-    except ValueError as error:
+    except (ValueError, InputError) as error:
         return Entry(label, {}, problem=str(error))
 
 

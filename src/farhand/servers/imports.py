@@ -1,17 +1,21 @@
 """Finding servers in the ssh config or in another tool's file, and registering the chosen ones."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
 from farhand import limits, store
-from farhand.errors import InputError
-from farhand.servers import config, formats, registry
+from farhand.errors import ConnectError, InputError
+from farhand.servers import config, formats, origins, registry
+from farhand.servers.config import Config
+from farhand.servers.origins import Origin, Origins
 from farhand.servers.parsing import suggestion
 from farhand.servers.server import Server, alias_from, alias_key
 from farhand.settings import Settings
-from farhand.ssh import discovery, passwords
+from farhand.ssh import copied_hosts, discovery, passwords
+from farhand.text import well_formed
 
 _FILE_BYTES = 4 * limits.MIB
 
@@ -29,10 +33,17 @@ class Candidate:
     registered: bool = False
     """Whether it is there already, under `alias`."""
     password: str | None = field(default=None, repr=False)
+    file: str = ""
+    is_by_name: bool = False
+    """Whether it is a host of the ssh config in use, and so follows later edits of that."""
 
     @property
     def importable(self) -> bool:
         return self.server is not None and not self.registered
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(file=self.file, label=self.label, address=self.address)
 
     def public(self) -> dict[str, object]:
         """As JSON, without the password."""
@@ -49,24 +60,37 @@ def _candidate(entry: formats.Entry, address: str = "") -> Candidate:
         fields["description"] = entry.label
     try:
         server = Server.checked(alias=alias, **fields)
+        if not address:  # else ssh has resolved it
+            config.load().check_host(server.host)
         if entry.password:
             passwords.check(entry.password)
     except InputError as error:
         return Candidate(alias, entry.label, problem=str(error))
-    return Candidate(
-        alias, entry.label, address or server.destination.address, server, password=entry.password
-    )
+    return Candidate(alias, entry.label, address or server.address, server, password=entry.password)
 
 
-def _from_ssh_config(settings: Settings, *, in_use: bool) -> list[Candidate]:
-    """A host of the config in use is registered by name, so it follows later edits. Another's is copied."""
+def _from_our_ssh_config(settings: Settings) -> list[Candidate]:
+    """Its hosts are registered by name."""
     return [
-        _candidate(
-            formats.Entry(host.name, {"host": host.name} if in_use else host.fields(), problem=host.problem),
-            host.address,
+        replace(
+            _candidate(formats.Entry(host.name, {"host": host.name}, problem=host.problem), host.address),
+            is_by_name=True,
         )
         for host in discovery.hosts(settings)
     ]
+
+
+def _from_another_ssh_config(path: Path, settings: Settings) -> list[Candidate]:
+    """Its hosts are copied."""
+    theirs = settings.model_copy(update={"ssh_config_path": str(path)})
+
+    def entry(host: discovery.ConfigHost) -> formats.Entry:
+        try:
+            return formats.Entry(host.name, copied_hosts.fields(host, theirs, settings), problem=host.problem)
+        except (ConnectError, InputError) as error:
+            return formats.Entry(host.name, {}, problem=str(error))
+
+    return [_candidate(entry(host), host.address) for host in discovery.hosts(theirs)]
 
 
 def _from_file(path: Path, settings: Settings) -> list[Candidate]:
@@ -77,48 +101,81 @@ def _from_file(path: Path, settings: Settings) -> list[Candidate]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(content) > _FILE_BYTES:
         raise InputError(f"{path} is over {_FILE_BYTES // limits.MIB} MiB, too large for a list of servers.")
-    in_use = path.resolve() == discovery.config_path(settings).resolve()
-    if in_use or formats.is_ssh_config(content.decode("utf-8-sig", errors="replace")):
-        return _from_ssh_config(settings.model_copy(update={"ssh_config_path": str(path)}), in_use=in_use)
+    if path.resolve() == discovery.config_path(settings).resolve():
+        return _from_our_ssh_config(settings)
+    if formats.is_ssh_config(content.decode("utf-8-sig", errors="replace")):
+        return _from_another_ssh_config(path, settings)
     return [_candidate(entry) for entry in formats.entries(path, store.decode(path, content))]
 
 
-def _is_same(server: Server, *addresses: str) -> bool:
-    return server.destination.address.removesuffix(":22") in (each.removesuffix(":22") for each in addresses)
+def _login(address: str, server: Server) -> tuple[str, ...]:
+    """Equal for two ways to one account. One private address behind two jump hosts is two machines."""
+    user, _, host = address.removesuffix(":22").rpartition("@")
+    return user, host.lower(), *(option for option in server.options if option.lower().startswith("proxy"))
 
 
-def _placed(candidates: Iterable[Candidate], servers: Iterable[Server]) -> list[Candidate]:
-    """Mark those that are registered, and number those whose alias belongs to another machine."""
-    registered = {alias_key(server.alias): server for server in servers}
-    placed: list[Candidate] = []
-    taken: set[str] = set()
-    for each in candidates:
-        if each.server is None:
-            placed.append(each)
-            continue
-        for number in count(1):
-            alias = each.alias if number == 1 else f"{each.alias}-{number}"
-            there = registered.get(alias_key(alias))
-            if there and _is_same(there, each.address, each.server.destination.address):
-                placed.append(replace(each, alias=there.alias, registered=True))
-                break
-            if not there and alias_key(alias) not in taken:
-                placed.append(
-                    replace(each, alias=alias, server=each.server.model_copy(update={"alias": alias}))
+def _aliases_by_login(loaded: Config, *, resolved: bool) -> dict[tuple[str, ...], list[str]]:
+    """With `resolved`, a server that names a host of the ssh config is also listed under where that leads."""
+    addresses = [(server.address, server) for server in loaded.servers.values()]
+    if resolved:
+        names = set(discovery.host_names(loaded.settings))
+        by_name = [server for address, server in addresses if address in names]
+        hosts = discovery.hosts(loaded.settings, [server.host for server in by_name])
+        addresses += [(host.address, server) for host, server in zip(hosts, by_name, strict=True)]
+    aliases = defaultdict(list)
+    for address, server in addresses:
+        aliases[_login(address, server)].append(server.alias)
+    return aliases
+
+
+def _registered_as(candidates: list[Candidate], loaded: Config) -> dict[int, str]:
+    """By a candidate's position, the alias of the server that it already is.
+
+    Two names for one machine in one file are its author's choice, so a server stands for only one of them.
+    """
+    imported = [
+        (alias, origin) for alias, origin in Origins.load().by_alias.items() if alias in loaded.servers
+    ]
+    by_login = _aliases_by_login(loaded, resolved=not all(each.is_by_name for each in candidates))
+    pairs = []
+    for position, each in enumerate(candidates):
+        if server := each.server:
+            origin = each.origin
+            same_entry = [alias for alias, earlier in imported if earlier.is_same_entry(origin)]
+            logins = {_login(address, server) for address in (server.address, each.address)}
+            for alias in (*same_entry, *(alias for login in logins for alias in by_login.get(login, ()))):
+                pairs.append(
+                    (alias not in same_entry, alias_key(alias) != alias_key(each.alias), position, alias)
                 )
-                taken.add(alias_key(alias))
-                break
+    found: dict[int, str] = {}
+    for *_, position, alias in sorted(pairs):  # the surest first
+        if position not in found and alias not in found.values():
+            found[position] = alias
+    return found
+
+
+def _placed(candidates: list[Candidate], loaded: Config) -> list[Candidate]:
+    """Mark those that are registered, and number those whose alias belongs to another machine."""
+    placed: list[Candidate] = []
+    taken = set(map(alias_key, loaded.servers))
+    registered = _registered_as(candidates, loaded)
+    for position, each in enumerate(candidates):
+        if position in registered:
+            each = replace(each, alias=registered[position], registered=True)
+        elif each.server:
+            numbered = (each.alias if number == 1 else f"{each.alias}-{number}" for number in count(1))
+            alias = next(alias for alias in numbered if alias_key(alias) not in taken)
+            taken.add(alias_key(alias))
+            each = replace(each, alias=alias, server=each.server.model_copy(update={"alias": alias}))
+        placed.append(each)
     return placed
 
 
-def scan(file: str | Path | None = None) -> list[Candidate]:
+def scan(loaded: Config, file: str | Path | None = None) -> list[Candidate]:
     """What `file`, or else the ssh config, offers. It blocks while ssh resolves the hosts."""
-    loaded = config.load()
-    if file is None:
-        found = _from_ssh_config(loaded.settings, in_use=True)
-    else:
-        found = _from_file(store.expand(file), loaded.settings)
-    return _placed(found, loaded.servers.values())
+    path = discovery.config_path(loaded.settings) if file is None else store.expand(file)
+    found = _from_our_ssh_config(loaded.settings) if file is None else _from_file(path, loaded.settings)
+    return _placed([replace(each, file=well_formed(str(path))) for each in found], loaded)
 
 
 def choose(candidates: Sequence[Candidate], names: Iterable[str]) -> list[Candidate]:
@@ -136,4 +193,5 @@ def register(candidates: Iterable[Candidate]) -> list[Server]:
     servers = [each.server for each in chosen if each.server]
     if servers:
         registry.add_all(servers, {each.alias: each.password for each in chosen if each.password})
+        origins.remember({each.alias: each.origin for each in chosen})
     return servers

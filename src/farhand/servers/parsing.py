@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from farhand.errors import ConfigError
-from farhand.servers import slips
+from farhand.servers import routes, typos
 from farhand.servers.server import Server, alias_key, describe
 from farhand.settings import Settings
+from farhand.ssh.pasted_keys import holds_key
 
 VERSION = 1
 _FAULTS_SHOWN = 10
@@ -33,7 +34,7 @@ def suggestion(name: str, known: list[str]) -> str:
 
 def _faults(error: ValidationError, model: type[BaseModel], under: Keys) -> Iterator[Fault]:
     for problem in error.errors():
-        name, message = str(problem["loc"][-1]), describe(problem)
+        name, message = str(problem["loc"][-1] if problem["loc"] else ""), describe(problem)
         if problem["type"] == "extra_forbidden":
             if name.casefold() == "password":
                 message = _PASSWORD
@@ -50,6 +51,15 @@ def _validated(model: type[M], values: dict[str, Any], under: Keys, faults: list
     except ValidationError as error:
         faults.extend(_faults(error, model, under))
         return None
+
+
+def _without_keys(table: dict[str, Any]) -> dict[str, Any]:
+    """A private key that was once stored in a server's entry stays in the file, and goes no further."""
+    return {
+        name: [item for item in value if not holds_key(item)] if isinstance(value, list) else value
+        for name, value in table.items()
+        if isinstance(value, list) or not holds_key(value)
+    }
 
 
 def _servers(tables: Any, faults: list[Fault]) -> dict[str, Server]:
@@ -70,9 +80,13 @@ def _servers(tables: Any, faults: list[Fault]) -> dict[str, Server]:
             faults.append(
                 (keys, f'Quote an alias that holds a dot: [servers."{alias}.{next(iter(table))}"].')
             )
-        elif server := _validated(Server, {**table, "alias": alias}, keys, faults):
+        elif server := _validated(Server, {**_without_keys(table), "alias": alias}, keys, faults):
             servers[alias] = server
-    return servers
+    try:
+        return routes.linked(servers)
+    except routes.RouteError as error:
+        faults.append((("servers", error.alias, "via"), str(error)))
+        return {}
 
 
 def values_of(path: Path, text: str) -> dict[str, Any]:
@@ -82,7 +96,7 @@ def values_of(path: Path, text: str) -> dict[str, Any]:
     except ValueError as error:
         reason, _, where = str(error).partition(" (at ")
         line = int(found[1]) if (found := re.match(r"line (\d+)", where)) else len(text.splitlines())
-        cause = slips.cause(text, line, slips.IN_TOML)
+        cause = typos.cause(text, line, typos.IN_TOML)
         raise ConfigError(f"{path}, line {line}: this is not valid TOML ({reason}).{cause}") from None
     except RecursionError:
         raise ConfigError(f"{path} is nested too deeply to be read.") from None
@@ -91,7 +105,8 @@ def values_of(path: Path, text: str) -> dict[str, Any]:
     return values
 
 
-def parse(path: Path, text: str) -> tuple[Settings, dict[str, Server]]:
+def parse(path: Path, text: str) -> tuple[Settings, dict[str, Server], list[str]]:
+    """The settings, the servers, and the aliases of those whose entry holds a private key."""
     values = values_of(path, text)
     faults: list[Fault] = []
     if values.pop("version", VERSION) != VERSION:
@@ -100,7 +115,7 @@ def parse(path: Path, text: str) -> tuple[Settings, dict[str, Server]]:
     settings = _validated(Settings, values, (), faults)
     servers = _servers(tables, faults)
     if settings and not faults:
-        return settings, servers
+        return settings, servers, [alias for alias in servers if holds_key([*tables[alias].values()])]
 
     from farhand.servers.lines import line_of
 

@@ -1,13 +1,18 @@
-"""One registered server, as `config.toml` describes it."""
+"""One registered server, as `config.toml` describes it.
+
+It is either an ssh login or a hop: another user, a container or the shell behind any command, which is
+entered from another server or from this machine.
+"""
 
 import re
 import unicodedata
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator, model_validator
 
-from farhand.errors import InputError
+from farhand.errors import ConnectError, FailureKind, InputError
 from farhand.settings import Number
+from farhand.ssh import pasted_keys
 from farhand.ssh.destination import Destination, Transport, objection
 
 if TYPE_CHECKING:
@@ -16,11 +21,22 @@ if TYPE_CHECKING:
 # An alias is a folder's name, the host of an ssh:// path, the left of ALIAS:PATH, and an argument.
 _ALIAS = re.compile(r"(?!-|\.+\Z)[^\s/\\:]+")
 _ALIAS_BYTES = 200
+_NAMES = {
+    "as_user": (re.compile(r"\w[\w.@+-]{0,254}\$?"), "a user name"),
+    "container": (re.compile(r"[A-Za-z0-9][\w.-]{0,254}"), "a container's name or id"),
+    "via": (_ALIAS, "an alias"),
+}
+
+WAYS_IN = ("as_user", "container", "enter")
+"""A hop has exactly one of these fields."""
+_OF_A_LOGIN = ("host", "port", "user", "identity", "transport", "options")
+THIS_MACHINE = "this machine"
 
 
-class Server(BaseModel, extra="forbid", frozen=True):
+class Server(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
     alias: str
-    host: str
+    host: str = ""
+    """Empty for a hop."""
     port: Number | None = None
     user: str | None = None
     identity: str | None = None
@@ -33,6 +49,15 @@ class Server(BaseModel, extra="forbid", frozen=True):
     always_ask: bool | None = None
     """Unset means the global setting; so does an unset `read_only_allowlist`."""
     read_only_allowlist: tuple[str, ...] | None = None
+    via: str | None = None
+    """The server that a hop is entered from. Unset, that is this machine."""
+    as_user: str | None = None
+    container: str | None = None
+    enter: str | None = None
+    """A command to which `sh` can be appended, and which passes its standard input on."""
+
+    _parent: "Server | None" = None
+    _is_unregistered_user: bool = False
 
     @classmethod
     def checked(cls, /, **fields: Any) -> Self:
@@ -43,10 +68,102 @@ class Server(BaseModel, extra="forbid", frozen=True):
             raise InputError(describe_problem(error)) from None
 
     @property
+    def is_hop(self) -> bool:
+        return not self.host
+
+    @property
+    def is_unregistered_user(self) -> bool:
+        """Whether it is `USER@ALIAS`, which anyone can spell, and not a hop that a person has set up."""
+        return self._is_unregistered_user
+
+    @property
+    def parent(self) -> "Server | None":
+        """What `via` names, if that is registered."""
+        return self._parent
+
+    @property
+    def route(self) -> list["Server"]:
+        """The servers on the way here, this one last."""
+        return [*(self._parent.route if self._parent else ()), self]
+
+    @property
     def destination(self) -> Destination:
+        """The ssh login. For a hop, the one that its route starts with."""
+        first = self.route[0]
+        if first.is_hop:
+            raise InputError(f"{self.alias} is not reached over ssh.")
         return Destination(
-            self.alias, self.host, self.port, self.user, self.identity, self.options, self.transport
+            first.alias, first.host, first.port, first.user, first.identity, first.options, first.transport
         )
+
+    @property
+    def address(self) -> str:
+        """What tells it from any other machine or account. A hop moves with its parent."""
+        if not self.is_hop:
+            return self.destination.address
+        return self.address_from(self._parent.address if self._parent else self.via or THIS_MACHINE)
+
+    def address_when(self, reached: str) -> str:
+        """Its address, given where the route's ssh login has led."""
+        return self.address_from(self._parent.address_when(reached)) if self._parent else reached
+
+    def address_from(self, parent: str) -> str:
+        way_in = f"container {self.container}" if self.container else f"`{self.enter}`"
+        return f"{f'user {self.as_user}' if self.as_user else way_in} on {parent}"
+
+    @property
+    def as_root(self) -> str | None:
+        """The name that stands for root here. None if this is known to be root."""
+        if "root" in (self.as_user, self.user):
+            return None
+        return f"root@{self.via if self.as_user and self.via else self.alias}"
+
+    def behind(self, parent: "Server | None") -> Self:
+        linked = self.model_copy()
+        linked._parent = parent
+        return linked
+
+    def as_another_user(self, user: str) -> "Server":
+        """`USER@ALIAS`. It has none of this server's trust, and an empty allowlist."""
+        fields = {"via": self.alias, "as_user": user, "driver": self.driver, "read_only_allowlist": ()}
+        other = Server.checked(alias="unsaved", **fields).behind(self)
+        other._is_unregistered_user = True
+        return other.model_copy(update={"alias": f"{user}@{self.alias}"})
+
+    def check_route(self) -> None:
+        if lost := self.route[0].via:
+            raise ConnectError(
+                f"{self.alias} is reached through {lost}, which is not registered. "
+                f"Add that again, or give {self.route[0].alias} another --via.",
+                FailureKind.CONFIG,
+            )
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        ways = [name for name in WAYS_IN if getattr(self, name) is not None]
+        given = [name for name in _OF_A_LOGIN if getattr(self, name) != Server.model_fields[name].default]
+        if len(ways) > 1:
+            raise ValueError(
+                "Give only one of --as, --container and --enter (as_user, container, enter). "
+                "For two steps, register the first and reach the second --via it, or --via USER@ALIAS."
+            )
+        if ways and given:
+            raise ValueError(f"A server with {ways[0]} has no {given[0]}: it is entered, not logged in to.")
+        if self.via and not ways:
+            raise ValueError(
+                "--via needs one of --as, --container and --enter (as_user, container, enter). "
+                "For an ssh jump host, give -o ProxyJump=HOST."
+            )
+        if not (ways or self.host):
+            raise ValueError("host is missing.")
+        return self
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _check_for_key(cls, value: Any, info: ValidationInfo) -> Any:
+        if pasted_keys.holds_key(value):
+            raise ValueError(pasted_keys.refusal(str(info.field_name)))
+        return value
 
     @field_validator("alias")
     @classmethod
@@ -63,9 +180,25 @@ class Server(BaseModel, extra="forbid", frozen=True):
     @field_validator("host", "port", "user", "identity", "options")
     @classmethod
     def _check_destination(cls, value: Any, info: ValidationInfo) -> Any:
-        if problem := objection(str(info.field_name), value):
+        is_unset = info.field_name == "host" and not value
+        if not is_unset and (problem := objection(str(info.field_name), value)):
             raise ValueError(problem)
         return value
+
+    @field_validator("via", "as_user", "container")
+    @classmethod
+    def _check_name(cls, name: str | None, info: ValidationInfo) -> str | None:
+        pattern, what = _NAMES[str(info.field_name)]
+        if name is not None and not (pattern.fullmatch(name) and name.isprintable()):
+            raise ValueError(f"{name[:80]!r} is not {what}.")
+        return name
+
+    @field_validator("enter")
+    @classmethod
+    def _check_enter(cls, command: str | None) -> str | None:
+        if command is not None and not (command.strip() and command.isprintable()):
+            raise ValueError("enter must be a command on one line, such as `kubectl exec -i pod --`.")
+        return command and command.strip()
 
     @field_validator("tags", "read_only_allowlist")
     @classmethod

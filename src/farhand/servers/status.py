@@ -3,10 +3,11 @@
 from datetime import UTC, datetime
 from typing import ClassVar, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from farhand import store
 from farhand.servers.server import Server
+from farhand.ssh import pasted_keys
 
 
 class Facts(BaseModel, defer_build=True):
@@ -35,6 +36,14 @@ class Failure(BaseModel, defer_build=True):
     message: str
     fix: str | None = None
 
+    @field_validator("message")
+    @classmethod
+    def _without_key(cls, message: str) -> str:
+        """A stored one may quote the "path" of a key file that was the key itself."""
+        if pasted_keys.holds_key(message):
+            return f"Its entry held a private key in place of a path. {pasted_keys.ADVICE}"
+        return message
+
 
 class Status(BaseModel, defer_build=True):
     facts: Facts | None = None
@@ -55,7 +64,7 @@ class Statuses(store.Stored):
     def of(self, server: Server) -> Status:
         """What was found at another address says nothing about this one."""
         address, status = self.servers.get(server.alias, ("", None))
-        return status if status and address == server.destination.address else Status()
+        return status if status and address == server.address else Status()
 
 
 def now() -> datetime:
@@ -68,7 +77,7 @@ def record(server: Server, found: Facts | Failure) -> Status:
             status = Status(facts=found)
         else:
             status = Status(facts=state.of(server).facts, failure=found)
-        state.servers[server.alias] = (server.destination.address, status)
+        state.servers[server.alias] = (server.address, status)
     return status
 
 

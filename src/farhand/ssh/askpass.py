@@ -15,8 +15,9 @@ from typing import ClassVar, NamedTuple
 from pydantic import Field
 
 from farhand import store
-from farhand.errors import ConnectError, FarhandError
+from farhand.errors import ConnectError, FailureKind, FarhandError
 from farhand.ssh.passwords import Passwords
+from farhand.ssh.prompts import asks_for_password
 
 PROGRAM = "farhand-askpass"
 _VARIABLE = "FARHAND_ASKPASS"
@@ -25,7 +26,6 @@ _LOGINS_REMEMBERED = 200
 # ssh words the first itself. In the second it vouches for the brackets, and the server wrote the rest.
 _PASSWORD_PROMPT = re.compile(r"(\S+)@(\S+)'s password: ")
 _SERVER_PROMPT = re.compile(r"\((\S+)@(\S+)\) (.*)", re.DOTALL)
-_ASKS_FOR_PASSWORD = re.compile(r"\s*(\S+'s )?password( for \S+)?:\s*", re.IGNORECASE)
 
 
 class Login(NamedTuple):
@@ -49,11 +49,13 @@ def environment(login: Login) -> dict[str, str]:
     folders = [sysconfig.get_path("scripts"), os.path.dirname(sys.argv[0]), os.environ.get("PATH", "")]
     program = shutil.which(PROGRAM, path=os.pathsep.join(filter(None, folders)))
     if program is None:
-        raise ConnectError(f"{login.alias} needs {PROGRAM}, which is missing. Reinstall Farhand.", "config")
+        raise ConnectError(
+            f"{login.alias} needs {PROGRAM}, which is missing. Reinstall Farhand.", FailureKind.CONFIG
+        )
     return {
         "SSH_ASKPASS": os.path.abspath(program),
         "SSH_ASKPASS_REQUIRE": "force",
-        "FARHAND_HOME": str(store.home()),
+        "FARHAND_HOME": str(store.folder()),
         _VARIABLE: json.dumps(login),
     }
 
@@ -78,8 +80,8 @@ def _answer(login: Login, prompt: str) -> int:
     asker = (found[1], found[2].lower().rstrip("."))
     if asker != (login.user, login.host.lower().rstrip(".")) or _is_asked_by_jump(login):
         return _give_up("jump")
-    if found.re is _SERVER_PROMPT and not _ASKS_FOR_PASSWORD.fullmatch(found[3]):
-        return _give_up("person")
+    if found.re is _SERVER_PROMPT and not asks_for_password(found[3], login.user):
+        return _give_up(f"person {' '.join(found[3].split())[:200]}")
     kept = Passwords.load().servers.get(login.alias)
     if kept is None or kept.route != login.route:
         return _give_up("moved")

@@ -3,26 +3,36 @@
 import asyncio
 import logging
 import os
+import random
+import secrets
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from subprocess import PIPE
 from typing import Self
 
-from farhand.errors import ConnectError
 from farhand.settings import Settings
-from farhand.ssh import command, failures
+from farhand.ssh import command, failures, pacing, stderr
 from farhand.ssh.destination import Destination
 
 _STDERR_KEPT = 8192
 _READ_BUFFER = 1024 * 1024
 """Also the most that a login script may print before our marker."""
-_TIMED_OUT = "The login timed out."
+_BEFORE_SIGN_IN_NOTICE_SECONDS = 1.5
+"""A banner can look like a request to sign in, but the login does not stop there."""
+_READING_THE_CONFIG = "this machine"
+"""That starts processes too, and a hundred at once would miss their deadline."""
+_PAUSES_WHEN_TURNED_AWAY = (0.25, 0.5, 1, 2, 4, 8)
+
+
+def new_marker() -> str:
+    return f"farhand-{secrets.token_hex(8)}"
 
 
 @cache
-def _warn_once(*warnings: str) -> None:
+def warn_once(*warnings: str) -> None:
     for warning in warnings:
         logging.getLogger("farhand").warning("farhand: warning: %s", warning)
 
@@ -39,22 +49,36 @@ async def _start(ssh: command.Invocation, destination: Destination) -> asyncio.s
             start_new_session=True,  # no terminal to prompt on, and one group to end
         )
     except OSError as error:
-        raise ConnectError(f"Cannot start ssh for {destination.name}: {error}", "other") from None
+        raise failures.not_started(destination, error) from None
 
 
 class Channel:
     """Owns the ssh process, its helpers (a ProxyCommand, a jump) and its pipes until `close`."""
 
-    def __init__(self, destination: Destination, address: str, process: asyncio.subprocess.Process) -> None:
+    def __init__(
+        self,
+        destination: Destination,
+        ssh: command.Invocation,
+        process: asyncio.subprocess.Process,
+        on_authenticated: Callable[[], None],
+    ) -> None:
         assert process.stdin
         assert process.stdout
         assert process.stderr
         self.destination = destination
-        self.address = address
+        self.name = destination.name
+        self.address = ssh.address
+        self.login_seconds = ssh.login_seconds
+        """The time that the login was allowed."""
+        self.master = ssh.master
         self.reader = process.stdout
         self.writer = process.stdin
         self.stderr = ""
+        self.is_closed = False
+        self._is_proxied = ssh.is_proxied
         self._process = process
+        self._is_authenticated = False
+        self._on_authenticated = on_authenticated
         self._logged_in = False
         self._listening = asyncio.create_task(self._listen(process.stderr))
 
@@ -68,41 +92,81 @@ class Channel:
         greeting: bytes,
         marker: bytes,
         shared: bool = True,
+        if_alone: dict[str, str] | None = None,
     ) -> Self:
         """Log in, send `greeting`, and skip whatever the server prints up to and including `marker`."""
-        _warn_once(*settings.warnings)
-        channel = ssh = None
+        warn_once(*settings.warnings)
+        pauses, master_was_silent = iter(_PAUSES_WHEN_TURNED_AWAY), False
+        while True:
+            async with pacing.turns_at(_READING_THE_CONFIG).take():
+                ssh = await command.unattended(
+                    destination, settings, remote_command, shared=shared, if_alone=if_alone
+                )
+            turns = pacing.turns_at(ssh.entrance)
+            async with turns.take() as end_turn:
+                channel = cls(destination, ssh, await _start(ssh, destination), end_turn)
+                if (ending := await channel._log_in(greeting, marker)) is None:
+                    return channel
+            if ending == failures.TIMED_OUT and ssh.master and not channel._is_authenticated:
+                # A master whose link died in a laptop's sleep still accepts sessions, and never starts them.
+                shared, master_was_silent = False, True
+            elif (
+                turns.is_crowded and stderr.shows_turning_away(channel.stderr) and (pause := next(pauses, 0))
+            ):
+                await asyncio.sleep(pause * random.uniform(0.5, 1.5))  # it takes fewer at once than most
+            else:
+                error = failures.explain(
+                    destination,
+                    f"{channel.stderr}\n{ending}",
+                    settings,
+                    with_password=ssh.with_password,
+                    proxied=ssh.is_proxied,
+                    authenticated=channel._is_authenticated,
+                )
+                is_in_doubt = master_was_silent and not channel._is_authenticated
+                raise failures.after_silent_master(error) if is_in_doubt else error
+
+    async def _log_in(self, greeting: bytes, marker: bytes) -> str | None:
+        """None once the marker has come. Otherwise the channel is closed, and this is how it ended."""
         try:
             # ssh's own timeout covers neither authentication nor a login script that hangs.
-            async with asyncio.timeout(settings.connect_timeout_ms / 1000):
-                ssh = await command.unattended(destination, settings, remote_command, shared=shared)
-                channel = cls(destination, ssh.address, await _start(ssh, destination))
-                channel.writer.write(greeting)
-                await channel.reader.readuntil(marker)
-                channel._logged_in = True
-                return channel
+            async with asyncio.timeout(self.login_seconds):
+                self.writer.write(greeting)
+                await self.reader.readuntil(marker)
+            self._logged_in = True
+            self.stderr = ""  # a banner or a warning is not why the link is lost later
+            return None
         except TimeoutError:
-            ending = _TIMED_OUT
+            return failures.TIMED_OUT
         except asyncio.LimitOverrunError:
-            ending = "Its login script does not stop printing."
+            return failures.FLOODED
         except asyncio.IncompleteReadError as error:
-            ending = error.partial[-300:].decode(errors="replace")
+            return error.partial[-300:].decode(errors="replace")
         finally:
-            if channel and not channel._logged_in:
-                await channel.close()
-        if ending == _TIMED_OUT and ssh and ssh.through_master:
-            # A master whose link died in a laptop's sleep still accepts sessions, and never starts them.
-            return await cls.open(
-                destination, settings, remote_command, greeting=greeting, marker=marker, shared=False
-            )
-        said = f"{channel.stderr if channel else ''}\n{ending}"
-        raise failures.explain(destination, said, settings, with_password=bool(ssh and ssh.with_password))
+            if not self._logged_in:
+                await self.close()
 
-    async def _listen(self, stderr: asyncio.StreamReader) -> None:
-        while chunk := await stderr.read(_STDERR_KEPT):
-            self.stderr = (self.stderr + chunk.decode(errors="replace"))[-_STDERR_KEPT:]
-            if not self._logged_in and failures.needs_a_person(self.stderr):
-                self._kill()
+    async def _listen(self, stream: asyncio.StreamReader) -> None:
+        while chunk := await stream.read(_STDERR_KEPT):
+            said = self.stderr + chunk.decode(errors="replace")
+            self.stderr = said[-_STDERR_KEPT:]
+            if not self._logged_in:
+                self._follow_login(said)
+
+    def _follow_login(self, said: str) -> None:
+        if failures.needs_a_person(said):
+            self._kill()
+        elif stderr.shows_authentication(said):
+            self._is_authenticated = True
+            self._on_authenticated()
+        elif self._is_proxied:
+            asyncio.get_running_loop().call_later(_BEFORE_SIGN_IN_NOTICE_SECONDS, self._tell_of_sign_in)
+
+    def _tell_of_sign_in(self) -> None:
+        """Before the login fails, since the address may serve only while this proxy waits."""
+        is_waiting = not (self._is_authenticated or self._logged_in or self.is_closed)
+        if is_waiting and (address := stderr.sign_in_address(self.stderr)):
+            warn_once(f"the proxy of {self.destination.name} asks you to sign in at {address}")
 
     def take_stderr(self) -> asyncio.StreamReader:
         """For a driver whose commands write to ssh's stderr. `stderr` is then the caller's to keep."""
@@ -128,6 +192,7 @@ class Channel:
         finally:
             self._listening.cancel()
             self._close_pipes()
+            self.is_closed = True
         await self._process.wait()
 
     def _close_pipes(self) -> None:

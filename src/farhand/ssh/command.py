@@ -4,18 +4,19 @@ import asyncio
 import math
 import os
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from subprocess import DEVNULL, PIPE
 
-from farhand.errors import ConnectError
+from farhand.errors import ConnectError, FailureKind, InputError
 from farhand.settings import Settings
-from farhand.ssh import askpass, openssh, signin, tailscale
-from farhand.ssh.destination import Destination
+from farhand.ssh import askpass, control_socket, failures, openssh, stderr, tailscale
+from farhand.ssh.destination import MOST_JUMPS, Destination, jump_destination, only_an_alias
 from farhand.ssh.openssh import Resolved, client
 from farhand.ssh.passwords import Passwords
 from farhand.text import visible
 
-__all__ = ["Invocation", "client", "resolve", "signing_in", "unattended"]
+__all__ = ["Invocation", "resolve", "signing_in", "unattended"]
 
 _ALWAYS = {
     "RemoteCommand": "none",
@@ -43,22 +44,57 @@ class Invocation:
     argv: list[str]
     env: dict[str, str]
     address: str
+    login_seconds: float
+    """How long the whole login may take."""
+    entrance: str
+    """Equal for two logins that reach the same sshd first, as far as can be told."""
+    is_proxied: bool = False
     with_password: bool = False
-    through_master: bool = False
-    """Whether it will try a connection that is already open."""
+    master: str | None = None
+    """The socket of a connection that is already open, if it will try one."""
 
 
 async def resolve(destination: Destination, settings: Settings) -> Resolved:
-    process = await asyncio.create_subprocess_exec(
-        *openssh.query(destination, settings), stdin=DEVNULL, stdout=PIPE, stderr=PIPE
-    )
     try:
-        output, errors = await process.communicate()
+        process = await asyncio.create_subprocess_exec(
+            *openssh.query(destination, settings), stdin=DEVNULL, stdout=PIPE, stderr=PIPE
+        )
+    except OSError as error:
+        raise failures.not_started(destination, error) from None
+    try:
+        async with asyncio.timeout(settings.connect_timeout_ms / 1000):
+            output, errors = await process.communicate()
+    except TimeoutError:
+        raise failures.slow_config(destination) from None
     finally:
         if process.returncode is None:
             process.kill()
             await process.wait()
     return openssh.answer(destination, process.returncode, output, errors)
+
+
+async def _hops(resolved: Resolved, settings: Settings) -> list[Resolved]:
+    """The destination, then the jump hosts that lead to it. The last is the one that ssh dials."""
+    hops = [resolved]
+    with suppress(InputError):  # a jump that only ssh can read
+        while "proxyjump" in hops[-1] and len(hops) <= MOST_JUMPS:
+            hops.append(await resolve(jump_destination(hops[-1]["proxyjump"].split(",")[0]), settings))
+    return hops
+
+
+def _entrance(hops: list[Resolved]) -> str:
+    """Any two ProxyCommands may lead through one machine."""
+    return "a proxy" if openssh.is_proxied(hops[-1]) else f"{hops[-1]['hostname']} {hops[-1]['port']}"
+
+
+def _login_seconds(hops: list[Resolved], settings: Settings) -> float:
+    """`ConnectTimeout` covers only the way to a server, so the default time for the rest is added to it."""
+    seconds = settings.connect_timeout_ms / 1000
+    if "connect_timeout_ms" in settings.model_fields_set:
+        return seconds
+    return seconds + max(
+        int(value) if (value := hop.get("connecttimeout", "")).isdigit() else 0 for hop in hops
+    )
 
 
 async def _online_peer(
@@ -79,7 +115,7 @@ async def _online_peer(
         raise ConnectError(
             visible(f"Cannot connect to {destination.name}: the tailnet peer {peer.name} is offline{since}.")
             + " Start it, or start Tailscale on it.",
-            "offline",
+            FailureKind.OFFLINE,
         )
     return peer
 
@@ -93,7 +129,6 @@ def _argv(
         **_ALWAYS,
         **{name: value for name, value in _WHERE_KNOWN.items() if name.lower() in resolved},
         "StrictHostKeyChecking": "yes" if strict else settings.strict_host_key_checking,
-        "ConnectTimeout": str(math.ceil(settings.connect_timeout_ms / 1000)),
         **options,
     }
     flags = [f"-o{name}={value}" for name, value in options.items()]
@@ -105,29 +140,42 @@ def _argv(
     return [client(), *flags, "--", destination.host, command]
 
 
-def _sharing(resolved: Resolved, *, shared: bool) -> tuple[dict[str, str], bool]:
-    """Use an open master, ours before the user's, but never become one: it would outlive us."""
+def _sharing(resolved: Resolved, *, shared: bool) -> tuple[dict[str, str], str | None]:
+    """Use an open master, ours before the user's, but never become theirs: it would outlive us."""
     if os.name == "nt":  # whose ssh has no masters, and fails if a config from elsewhere names one
-        return {"ControlPath": "none"} if "controlpath" in resolved else {}, False
+        return {"ControlPath": "none"} if "controlpath" in resolved else {}, None
     if shared:
-        if signin.is_open(socket := signin.socket_path(resolved)):
-            return {"ControlMaster": "no", "ControlPath": str(socket)}, True
+        if control_socket.is_open(socket := control_socket.socket_path(resolved)):
+            return {"ControlMaster": "no", "ControlPath": str(socket)}, str(socket)
         if os.path.exists(resolved.get("controlpath", "")):
-            return {"ControlMaster": "no"}, True
+            return {"ControlMaster": "no"}, resolved["controlpath"]
     # Even with nothing there, ssh gives up on a ControlPath that is too long for a socket.
-    return {"ControlMaster": "no", "ControlPath": "none"}, False
+    return {"ControlMaster": "no", "ControlPath": "none"}, None
 
 
 async def unattended(
-    destination: Destination, settings: Settings, command: str, *, shared: bool = True, terminal: bool = False
+    destination: Destination,
+    settings: Settings,
+    command: str,
+    *,
+    shared: bool = True,
+    terminal: bool = False,
+    if_alone: dict[str, str] | None = None,
 ) -> Invocation:
     """Run `command` without ever prompting. With `shared` off, no existing connection is reused.
 
+    `if_alone` holds more options, for when none is.
     Start it as the leader of a new session: that is how its prompts are told from a jump host's.
     """
     resolved = await resolve(destination, settings)
+    if not openssh.is_proxied(resolved) and (problem := only_an_alias(resolved["hostname"])):
+        raise ConnectError(f"Cannot connect to {destination.name}: {problem}", FailureKind.CONFIG)
     peer = await _online_peer(destination, settings, resolved)
-    options, through_master = _sharing(resolved, shared=shared)
+    hops = await _hops(resolved, settings)
+    seconds = _login_seconds(hops, settings)
+    options, master = _sharing(resolved, shared=shared)
+    options |= {} if master else if_alone or {}
+    options["ConnectTimeout"] = str(math.ceil(seconds))
     if with_password := Passwords.load().of(destination) is not None:
         host = peer.host if peer and destination.transport == "tailscale" else resolved["hostname"]
         login = askpass.Login(
@@ -143,9 +191,20 @@ async def unattended(
     else:
         options |= {"BatchMode": "yes"}
         env = {"SSH_ASKPASS_REQUIRE": "never"}  # BatchMode does not reach a jump host's ssh; this does
-    options |= {"RequestTTY": "force"} if terminal else {}
-    argv = _argv(destination, settings, resolved, options, command)
-    return Invocation(argv, {**os.environ, **env}, openssh.address(resolved), with_password, through_master)
+    if terminal:
+        options["RequestTTY"] = "force"
+    elif "logverbose" in resolved:  # from OpenSSH 8.5
+        options["LogVerbose"] = stderr.TRACE_AUTHENTICATION
+    return Invocation(
+        _argv(destination, settings, resolved, options, command),
+        {**os.environ, **env},
+        openssh.address(resolved),
+        login_seconds=seconds,
+        entrance=_entrance(hops),
+        is_proxied=openssh.is_proxied(resolved),
+        with_password=with_password,
+        master=master,
+    )
 
 
 async def signing_in(destination: Destination, settings: Settings, resolved: Resolved) -> list[str]:
@@ -154,9 +213,11 @@ async def signing_in(destination: Destination, settings: Settings, resolved: Res
     options = {
         "BatchMode": "no",
         "ControlMaster": "yes",
-        "ControlPath": str(signin.prepare(resolved)),
-        "ControlPersist": f"{signin.IDLE_HOURS}h",
+        "ControlPath": str(control_socket.prepare(resolved)),
+        "ControlPersist": f"{control_socket.IDLE_HOURS}h",
     }
+    if not openssh.is_proxied(resolved):  # a proxy may wait for the person, and that time would count
+        options["ConnectTimeout"] = str(math.ceil(_login_seconds([resolved], settings)))
     if settings.strict_host_key_checking == "yes" and resolved.get("stricthostkeychecking") == "ask":
         options["StrictHostKeyChecking"] = "ask"  # a person is here to compare the fingerprint
     return _argv(destination, settings, resolved, options, "exit")

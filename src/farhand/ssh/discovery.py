@@ -16,19 +16,9 @@ from farhand.ssh.destination import Destination, format_address, is_host_name, i
 
 _LINE = re.compile(r"(?im)^[ \t]*(host|include)(?:[ \t]*=|[ \t])(.*)")
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |[^\s"'])+""")
+_LONE_RETURN = re.compile(r"\r[ \t]*[^\s#]")
 _AT_ONCE = 8
 _RESOLVED_IN_OVERVIEW = 40
-
-_COPIED = {
-    "ProxyJump": None,
-    "ProxyCommand": None,
-    "HostKeyAlias": None,
-    "CertificateFile": None,
-    "IdentityAgent": None,
-    "IdentitiesOnly": "no",
-    "ForwardAgent": "no",
-}
-"""The options that decide whether a login works, each with the value that ssh prints when it is unset."""
 
 
 @dataclass(frozen=True)
@@ -61,21 +51,6 @@ class ConfigHost:
         shown = ("name", "hostname", "user", "port", "address", "problem")
         return {name: getattr(self, name) for name in shown} | {"tailnet": is_tailnet(self.hostname)}
 
-    def fields(self) -> dict[str, Any]:
-        """The fields of a server that reaches this host without the config that names it."""
-        identity = self.resolved.get("identityfile")
-        return {
-            "host": self.hostname,
-            "port": self.port,
-            "user": self.user,
-            "identity": None if identity == "~/.ssh/id_rsa" else identity,  # the first of ssh's defaults
-            "options": [
-                f"{name}={value}"
-                for name, unset in _COPIED.items()
-                if (value := self.resolved.get(name.lower(), unset)) != unset
-            ],
-        }
-
 
 def config_path(settings: Settings) -> Path:
     if settings.ssh_config_path:
@@ -97,31 +72,47 @@ def _words(text: str) -> Iterator[str]:
         yield re.sub(r""""([^"]*)"|'([^']*)'|\\( )""", r"\1\2\3", word)
 
 
-def _names(path: str, seen: set[str]) -> Iterator[str]:
+def _entries(path: str, seen: set[str]) -> Iterator[tuple[str, str]]:
+    """Each `("host", NAME)` in order, following `Include`, and `("misread", PATH)` for lone CRs."""
     if (real := os.path.realpath(path)) in seen or not os.path.isfile(real):
         return
     seen.add(real)
     try:
-        text = Path(real).read_text(encoding="utf-8-sig", errors="replace")
+        text = Path(real).read_bytes().decode("utf-8-sig", errors="replace").replace("\0", "")
     except OSError:
         return  # ssh says so itself, when it is asked to connect
-    for keyword, rest in _LINE.findall(text.replace("\0", "")):
+    if _LONE_RETURN.search(text):
+        yield "misread", path
+    for keyword, rest in _LINE.findall(text.replace("\r", "\n")):
         for word in _words(rest):
             if keyword.lower() == "include":
                 pattern = os.path.expanduser(os.path.expandvars(word))
                 for included in sorted(glob.glob(os.path.join(os.path.expanduser("~/.ssh"), pattern))):
-                    yield from _names(included, seen)
+                    yield from _entries(included, seen)
             elif not re.search(r"[*?]|^!", word):
-                yield word
+                yield "host", word
 
 
-def _all_names(settings: Settings) -> list[str]:
-    return list(dict.fromkeys(_names(str(config_path(settings)), set())))
+def _all(kind: str, settings: Settings) -> list[str]:
+    entries = _entries(str(config_path(settings)), set())
+    return list(dict.fromkeys(value for each, value in entries if each == kind))
+
+
+def line_ends_problem(settings: Settings) -> str | None:
+    """ssh takes such a file for one line, without complaint, and so leads its hosts to the wrong places."""
+    return next(
+        (
+            f"ssh misreads {file}, whose lines end in a lone carriage return. "
+            "Save it with LF or CRLF line ends."
+            for file in _all("misread", settings)
+        ),
+        None,
+    )
 
 
 def host_names(settings: Settings) -> list[str]:
     """The `Host` names that are not patterns, in order, following `Include`. No ssh is started."""
-    return list(filter(is_host_name, _all_names(settings)))
+    return list(filter(is_host_name, _all("host", settings)))
 
 
 def hosts(settings: Settings, names: Sequence[str] | None = None) -> list[ConfigHost]:
@@ -136,8 +127,11 @@ def hosts(settings: Settings, names: Sequence[str] | None = None) -> list[Config
         except (ConnectError, InputError) as error:
             return ConfigHost(name, problem=str(error))
 
+    names = _all("host", settings) if names is None else names
+    if problem := line_ends_problem(settings):
+        return [ConfigHost(name, problem=problem) for name in names]
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return list(pool.map(resolve, _all_names(settings) if names is None else names))
+        return list(pool.map(resolve, names))
 
 
 def overview(settings: Settings, names: Sequence[str]) -> list[ConfigHost]:

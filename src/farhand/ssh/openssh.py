@@ -2,14 +2,17 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping
 
-from farhand.errors import ConnectError
+from farhand.errors import ConnectError, FailureKind
 from farhand.settings import Settings
-from farhand.ssh import failures
+from farhand.ssh import failures, pasted_keys
 from farhand.ssh.destination import Destination, format_address
+from farhand.ssh.stderr import last_words
+from farhand.text import visible
 
 Resolved = Mapping[str, str]
 """ssh's options by lower-case name. A repeated one keeps its first value."""
@@ -22,6 +25,8 @@ _UNSEEN = {
     r"\377\376": " The file is UTF-16. Save it as UTF-8 without a byte order mark.",
     r"\302\240": " Replace the no-break space with an ordinary one.",
 }
+_KEY_IN_CONFIG = re.compile(r"(?m)^(.+?):? line \d+: .*(?:-----(?:begin|end)|b3blbnnzac1rzxktdje)")
+"""ssh quotes each of its lines, in lower case, as an option that it does not know."""
 
 
 def client() -> str:
@@ -39,10 +44,13 @@ def query(destination: Destination, settings: Settings) -> list[str]:
 def answer(destination: Destination, code: int | None, output: bytes, errors: bytes) -> Resolved:
     """What `query` printed, or its complaint as an error."""
     if code:
-        detail = failures.last_words(errors.decode(errors="replace"))
+        said = errors.decode(errors="replace")
+        detail = last_words(said)
+        if key := _KEY_IN_CONFIG.search(said):
+            detail = f"a private key itself is in {visible(key[1])}. {pasted_keys.ADVICE}"
         cause = next((advice for octal, advice in _UNSEEN.items() if octal.encode() in errors), "")
         message = f"ssh cannot use its configuration for {destination.name}: {detail.rstrip('.')}.{cause}"
-        raise ConnectError(message, "config")
+        raise ConnectError(message, FailureKind.CONFIG)
     pairs = (line.partition(" ") for line in reversed(os.fsdecode(output).splitlines()))
     return {name: value for name, _, value in pairs}
 
@@ -58,11 +66,7 @@ def resolve(destination: Destination, settings: Settings) -> Resolved:
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise ConnectError(
-            f"ssh did not finish reading its configuration for {destination.name}. "
-            "Check its `Match exec` lines.",
-            "config",
-        ) from None
+        raise failures.slow_config(destination) from None
     return answer(destination, done.returncode, done.stdout, done.stderr)
 
 

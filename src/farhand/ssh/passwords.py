@@ -2,7 +2,7 @@
 
 import secrets
 from contextlib import suppress
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
@@ -15,6 +15,9 @@ _SERVICE = "farhand"
 _LONGEST = 1000
 """ssh reads no more from its askpass program."""
 
+Kind = Literal["servers", "sudo"]
+"""For logging in, or for sudo."""
+
 
 class Kept(BaseModel, defer_build=True):
     address: str
@@ -24,6 +27,8 @@ class Kept(BaseModel, defer_build=True):
     """Its name in the keyring."""
     secret: str | None = Field(default=None, repr=False)
     """The password itself, where there is no keyring."""
+    is_rejected: bool = False
+    """Set once sudo has refused it. It is not tried again."""
 
     def reveal(self) -> str | None:
         """None if the keyring is locked or has lost it."""
@@ -46,10 +51,15 @@ class Kept(BaseModel, defer_build=True):
 class Passwords(store.Stored):
     file_name: ClassVar[str] = "passwords.json"
     servers: dict[str, Kept] = Field(default_factory=dict)
+    sudo: dict[str, Kept] = Field(default_factory=dict)
 
     def of(self, destination: Destination) -> Kept | None:
-        kept = self.servers.get(destination.name)
-        return kept if kept and kept.address == destination.address else None
+        return self.find("servers", destination.name, destination.address)
+
+    def find(self, kind: Kind, alias: str, address: str) -> Kept | None:
+        """Not one that was typed for another address."""
+        kept: Kept | None = getattr(self, kind).get(alias)
+        return kept if kept and kept.address == address else None
 
 
 def check(password: str) -> None:
@@ -60,29 +70,34 @@ def check(password: str) -> None:
 
 
 def keep(destination: Destination, settings: Settings, password: str) -> None:
-    import keyring
-
     from farhand.ssh import openssh
 
-    check(password)
     route = openssh.route(openssh.resolve(destination, settings))
-    account = f"{destination.name} ({secrets.token_hex(4)})"
-    kept = Kept(address=destination.address, route=route, account=account)
+    keep_as("servers", destination.name, Kept(address=destination.address, route=route), password)
+
+
+def keep_as(kind: Kind, alias: str, place: Kept, password: str) -> None:
+    """`place` says what it was typed for."""
+    import keyring
+
+    check(password)
+    account = f"{'sudo on ' * (kind == 'sudo')}{alias} ({secrets.token_hex(4)})"
+    kept = place.model_copy(update={"account": account})
     with Passwords.editing() as state:
         with suppress(Exception):
             keyring.set_password(_SERVICE, account, password)
         if kept.reveal() != password:  # the null back end takes a password and keeps nothing
-            kept = Kept(address=destination.address, route=route, secret=password)
-        replaced = state.servers.get(destination.name)
-        state.servers[destination.name] = kept
+            kept = place.model_copy(update={"secret": password})
+        replaced = getattr(state, kind).get(alias)
+        getattr(state, kind)[alias] = kept
     if replaced:
         replaced.erase()
 
 
-def drop(*aliases: str) -> None:
-    if Passwords.load().servers.keys().isdisjoint(aliases):
+def drop(*aliases: str, kind: Kind = "servers") -> None:
+    if getattr(Passwords.load(), kind).keys().isdisjoint(aliases):
         return
     with Passwords.editing() as state:
         for alias in aliases:
-            if kept := state.servers.pop(alias, None):
+            if kept := getattr(state, kind).pop(alias, None):
                 kept.erase()

@@ -7,10 +7,10 @@ import subprocess
 from dataclasses import dataclass
 from typing import Any
 
-from farhand.errors import ConnectError
+from farhand.errors import ConnectError, FailureKind
 from farhand.settings import Settings
 from farhand.ssh.destination import is_tailnet
-from farhand.ssh.failures import last_words
+from farhand.ssh.stderr import last_words
 from farhand.text import visible
 
 __all__ = ["Peer", "find", "is_tailnet", "peers", "program"]
@@ -38,7 +38,7 @@ def program(settings: Settings) -> str:
         raise ConnectError(
             f"Tailscale is not installed: there is no {settings.tailscale_bin!r}. "
             "Install it, or set tailscale_bin to its path.",
-            "no-tailscale",
+            FailureKind.NO_TAILSCALE,
         )
     return found
 
@@ -62,9 +62,9 @@ def _check_running(status: dict[str, Any]) -> None:
     if (state := status.get("BackendState", "Running")) == "Running":
         return
     if url := visible(status.get("AuthURL") or ""):
-        raise ConnectError(f"Tailscale is signed out. Sign in at:\n  {url}", "sign-in", url)
+        raise ConnectError(f"Tailscale is signed out. Sign in at:\n  {url}", FailureKind.SIGN_IN, url)
     message = f"Tailscale is not connected (its state is {visible(state)}). Start it:\n  tailscale up"
-    raise ConnectError(message, "tailscale", "tailscale up")
+    raise ConnectError(message, FailureKind.TAILSCALE, "tailscale up")
 
 
 def peers(settings: Settings) -> list[Peer]:
@@ -78,14 +78,14 @@ def peers(settings: Settings) -> list[Peer]:
             check=False,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise ConnectError(f"`tailscale status` did not answer: {error}", "tailscale") from None
+        raise ConnectError(f"`tailscale status` did not answer: {error}", FailureKind.TAILSCALE) from None
     try:
         status = json.loads(done.stdout)
         _check_running(status)
         found = [_peer(node) for node in (status.get("Peer") or {}).values() if not node.get("ShareeNode")]
     except (ValueError, TypeError, AttributeError):
         said = last_words(done.stderr.decode(errors="replace")) or "its answer is not the JSON expected"
-        raise ConnectError(f"`tailscale status` failed: {said}", "tailscale") from None
+        raise ConnectError(f"`tailscale status` failed: {said}", FailureKind.TAILSCALE) from None
     return sorted(found, key=lambda peer: peer.name)
 
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from farhand.errors import InputError
+from farhand.errors import ConfigError, InputError
 from farhand.servers import config
-from farhand.tools import commands, connections, copying, desktop, jobs, server_info
+from farhand.settings import Settings
+from farhand.tools import commands, connections, copying, desktop, files, forwards, jobs, server_info
 from farhand.tools.tool import Tool
 
 TOOLS: tuple[Tool[Any], ...] = (
@@ -12,15 +13,26 @@ TOOLS: tuple[Tool[Any], ...] = (
     *server_info.TOOLS,
     *connections.TOOLS,
     *jobs.TOOLS,
+    *forwards.TOOLS,
     *copying.TOOLS,
     *desktop.TOOLS,
 )
-"""Those that both front doors publish. The harness has file tools of its own; MCP adds ours."""
+"""Those that every front door publishes."""
+ALL = (*TOOLS, *files.TOOLS)
+"""With the file tools, for all but the harness, which has its own."""
 
 
 def offered(tools: tuple[Tool[Any], ...] = TOOLS) -> list[Tool[Any]]:
     settings = config.load().settings
     return [tool for tool in tools if tool.offered(settings)]
+
+
+def offered_despite_faults(tools: tuple[Tool[Any], ...]) -> list[Tool[Any]]:
+    """With a broken `config.toml`, a call will say what is wrong. A missing tool would say nothing."""
+    try:
+        return offered(tools)
+    except ConfigError:
+        return [tool for tool in tools if tool.offered(Settings.model_construct())]
 
 
 def instructions(tools: list[Tool[Any]]) -> str:

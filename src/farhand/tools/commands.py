@@ -1,20 +1,15 @@
 """`remote_exec` and `ssh_exec`: one command, through the gate, on a server."""
 
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from farhand.errors import InputError
-from farhand.gate.caller import Caller
-from farhand.gate.clearance import Action, clear_command, refusing_unknown, require_person, servers_named
-from farhand.servers import config, defaults
-from farhand.servers.server import Server
-from farhand.ssh import discovery
-from farhand.ssh.destination import split_login
-from farhand.tools.running import run_each, run_one
-from farhand.tools.tool import Arguments, Context, Result, Tool
-from farhand.workspace.access import home_of
-from farhand.workspace.place import locate, unmirror
+from farhand.client.client import Client
+from farhand.client.commands import Completed
+from farhand.errors import FarhandError
+from farhand.gate.redaction import redact
+from farhand.tools.tool import Arguments, Result, Tool
 
 _GATE = (
     "A command that provably only reads runs at once; any other may wait for a person's approval, so keep "
@@ -30,39 +25,55 @@ TimeoutMs = Annotated[
 ]
 
 
-def folder_on(caller: Caller, alias: str | None, cwd: str | None) -> str | None:
-    """The `cwd` argument as a path on that server. It starts at the caller's own folder, if that is there."""
-    if named := locate(cwd or ""):
-        if named.alias != alias:
-            raise InputError(f"cwd is on {named.alias}, which is not where the command is to run.")
-        return named.path
-    here = locate(caller.cwd or "")
-    if here is None or here.alias != alias or (cwd or "").startswith("~"):
-        return cwd or None
-    return here.at(cwd or ".").path
+def _report(client: Client, ran: Completed) -> Result:
+    notice = f"[truncated: these are the last {client.config.settings.output_max_bytes} bytes]\n"
+    lines = [notice * ran.stdout_truncated + ran.stdout.removesuffix("\n")] if ran.stdout else []
+    lines += ["[stderr]", notice * ran.stderr_truncated + ran.stderr.removesuffix("\n")] if ran.stderr else []
+    if not ran.timed_out:
+        lines.append(
+            f"[killed by {ran.signal}]" if ran.exit_code is None else f"[exit code: {ran.exit_code}]"
+        )
+    elif ran.kill_confirmed:
+        lines.append("[timed out and was killed; the server confirmed the kill]")
+    else:
+        lines.append("[timed out; the kill was not confirmed, so it may still be running]")
+    return Result("\n".join(lines), asdict(ran))
+
+
+def _report_each(client: Client, outcomes: dict[str, Completed | FarhandError]) -> Result:
+    """A server's failure is its own result, unless they all fail."""
+
+    def report(server: str, outcome: Completed | FarhandError) -> Result:
+        if isinstance(outcome, Completed):
+            return _report(client, outcome)
+        message = redact(str(outcome))
+        return Result(f"[failed] {message}", {"server": server, "error": message})
+
+    results = [report(*each) for each in outcomes.items()]
+    text = "\n\n".join(f"== {result.data['server']} ==\n{result.text}" for result in results)
+    if all("error" in result.data for result in results):
+        raise FarhandError(text)
+    return Result(text, {"results": [result.data for result in results]})
 
 
 class RemoteExec(Arguments):
     server: str = Field(
-        description="A registered server's alias, or tag:NAME for every server with that tag."
+        description="A registered server's alias; USER@ALIAS, such as root@web, for another user there; "
+        "or tag:NAME for every server with that tag."
     )
     command: ShellCommand
     cwd: str | None = Field(
-        None, description="Default: the workspace if it is on that server, else the home."
+        None, description="Default: the workspace if it is on that server, else the login's home."
     )
     stdin: str = Field("", description="Text for the command's standard input.")
     timeout_ms: TimeoutMs = None
 
 
-async def remote_exec(context: Context, arguments: RemoteExec) -> Result:
-    servers = servers_named(context.caller, "remote_exec", arguments.server, arguments.command)
-    alias = None if arguments.server.startswith("tag:") else servers[0].alias
-    command = unmirror(arguments.command, alias) if alias else arguments.command
-    cwd = folder_on(context.caller, alias, arguments.cwd)
-    clearance = await clear_command(context.caller, "remote_exec", servers, command, cwd, arguments.stdin)
-    if alias:
-        return await run_one(context.fleet, clearance, servers[0], arguments.timeout_ms)
-    return await run_each(context.fleet, clearance, servers, arguments.timeout_ms)
+async def remote_exec(client: Client, arguments: RemoteExec) -> Result:
+    options = arguments.model_dump(exclude={"server"})
+    if arguments.server.startswith("tag:"):
+        return _report_each(client, await client.run_each(arguments.server, **options))
+    return _report(client, await client.run(arguments.server, **options))
 
 
 class SshExec(Arguments):
@@ -74,58 +85,11 @@ class SshExec(Arguments):
     timeout_ms: TimeoutMs = None
 
 
-def _by_host(login: str, port: int | None) -> tuple[Server, bool]:
-    """The server that `[USER@]HOST` means, and whether a person has set that destination up."""
-    loaded = config.load()
-    user, host = split_login(login)
-    is_configured = user is None and host in discovery.host_names(loaded.settings)
-    same_host = [server for server in loaded.servers.values() if server.host.lower() == host.lower()]
-    if is_configured:
-        matches = [server for server in same_host if server.destination.address == host]
-    elif user is None and host in loaded.servers:
-        matches = [loaded.servers[host]]
-    else:
-        matches = [
-            each for each in same_host if user in (None, each.user) and port in (None, each.port or 22)
-        ]
-    if len({server.destination.address for server in matches}) == 1:
-        return max(matches, key=lambda server: (bool(server.always_ask), not server.trusted)), True
-    # Another name for a machine must not get round its always_ask.
-    always_ask = any(server.always_ask for server in same_host) or None
-    unsaved = Server.checked(alias="unsaved", host=host, user=user, always_ask=always_ask)
-    return unsaved.model_copy(update={"alias": unsaved.destination.login}), is_configured
-
-
-def _default_alias(caller: Caller) -> str:
-    home = home_of(caller)
-    if alias := defaults.of(caller.workspace or "") or (home and home.alias):
-        return alias
-    raise InputError("Give a host or a connection, or choose a default with ssh_connections (action: use).")
-
-
-async def ssh_exec(context: Context, arguments: SshExec) -> Result:
-    if arguments.host:
-        server, is_known = _by_host(arguments.host, arguments.port)
-    else:
-        alias = arguments.connection or _default_alias(context.caller)
-        with refusing_unknown(context.caller, "ssh_exec", alias, arguments.command):
-            server, is_known = config.load().server(alias), True
-    if arguments.port is not None and arguments.port != server.port:
-        is_known &= arguments.port == 22 and server.port is None
-        server = server.model_copy(update={"port": arguments.port})
-    if arguments.key_path:
-        server = server.model_copy(update={"identity": arguments.key_path})
-    address = server.destination.address
-    if is_known:
-        clearance = await clear_command(context.caller, "ssh_exec", [server], arguments.command)
-    else:
-        server = server.model_copy(update={"alias": address})
-        key = f", and the key {server.identity} would be offered to it" if server.identity else ""
-        reason = f"this destination is neither registered nor in the ssh config{key}"
-        clearance = await require_person(
-            context.caller, Action("ssh_exec", [address], arguments.command), reason
-        )
-    return await run_one(context.fleet, clearance, server, arguments.timeout_ms)
+async def ssh_exec(client: Client, arguments: SshExec) -> Result:
+    cleared = await client.commands.clear_login(
+        arguments.command, arguments.host, arguments.connection, arguments.port, arguments.key_path
+    )
+    return _report(client, await client.commands.run(cleared, cleared.parts[0], arguments.timeout_ms))
 
 
 TOOLS: tuple[Tool[Any], ...] = (

@@ -4,12 +4,13 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from farhand.client.client import Client
 from farhand.errors import InputError
-from farhand.gate.clearance import Action, require_person
-from farhand.servers import config, defaults, registry
+from farhand.gate.redaction import redact
 from farhand.servers.server import Server
 from farhand.ssh.destination import split_login
-from farhand.tools.tool import Arguments, Context, Result, Tool
+from farhand.text import visible
+from farhand.tools.tool import Arguments, Result, Tool
 
 
 class SshConnections(Arguments):
@@ -21,7 +22,7 @@ class SshConnections(Arguments):
     key_path: str | None = Field(None, description="For save: a private key file on the local machine.")
 
 
-async def _save(context: Context, arguments: SshConnections) -> Result:
+async def _save(client: Client, arguments: SshConnections) -> Result:
     if not (arguments.label and arguments.host):
         raise InputError("save needs a label and a host.")
     user, host = split_login(arguments.host)
@@ -32,46 +33,33 @@ async def _save(context: Context, arguments: SshConnections) -> Result:
         "identity": arguments.key_path,
     }
     server = Server.checked(alias=arguments.label, **route)
-    old = config.load().servers.get(server.alias)
-    what = f"save {server.alias} as {server.destination.address}"
-    what += f" with the key {server.identity}" if server.identity else ""
-    what += f", in place of {old.destination.address}" if old else ""
-    action = Action("ssh_connections", [server.alias], what)
-    with (await require_person(context.caller, action, "it changes the registry")).running(server.alias):
-        if old:  # trust was given to a machine, not to its name
-            same_machine = old.destination.address == server.destination.address
-            registry.update(server.alias, **route, trusted=old.trusted and same_machine)
-        else:
-            registry.add(server)
-    return Result(f"Saved {server.alias} ({server.destination.address}).", {"label": server.alias})
+    if old := next((each for each in client.servers.list() if each.alias == server.alias), None):
+        if old.is_hop:
+            raise InputError(f"{old.alias} is no ssh login, and only a person can change it.")
+        await client.servers.change(server.alias, **route)
+    else:
+        await client.servers.add(server)
+    warnings = [redact(visible(f"Warning: {each}")) for each in await client.servers.cautions([server])]
+    lines = [f"Saved {server.alias} ({server.address}).", *warnings]
+    return Result("\n".join(lines), {"label": server.alias})
 
 
-async def _delete(context: Context, arguments: SshConnections) -> Result:
+async def _delete(client: Client, arguments: SshConnections) -> Result:
     if not arguments.label:
         raise InputError("delete needs a label.")
-    server = config.load().server(arguments.label)
-    action = Action(
-        "ssh_connections", [server.alias], f"delete {server.alias} ({server.destination.address})"
-    )
-    with (await require_person(context.caller, action, "it changes the registry")).running(server.alias):
-        registry.remove(server.alias)
-    return Result(f"Deleted {server.alias}.", {"label": server.alias})
+    await client.servers.remove(arguments.label)
+    return Result(f"Deleted {arguments.label}.", {"label": arguments.label})
 
 
-async def _use(context: Context, arguments: SshConnections) -> Result:
-    alias = config.load().server(arguments.label).alias if arguments.label else None
-    defaults.choose(context.caller.workspace or "", alias)
+async def _use(client: Client, arguments: SshConnections) -> Result:
+    client.servers.use(alias := arguments.label or None)
     text = f"This workspace's default server is now {alias}." if alias else "The default server was reset."
     return Result(text, {"default": alias})
 
 
-async def _list(context: Context, _: SshConnections) -> Result:
-    default = defaults.of(context.caller.workspace or "")
-    servers = config.load().servers.values()
-    lines = [
-        f"{each.alias}: {each.destination.address}{' (default)' * (each.alias == default)}"
-        for each in servers
-    ]
+async def _list(client: Client, _: SshConnections) -> Result:
+    default, servers = client.servers.default, client.servers.list()
+    lines = [f"{each.alias}: {each.address}{' (default)' * (each.alias == default)}" for each in servers]
     saved = [
         {
             "label": each.alias,
@@ -82,12 +70,14 @@ async def _list(context: Context, _: SshConnections) -> Result:
         }
         for each in servers
     ]
-    return Result("\n".join(lines) or "No connection is saved.", {"connections": saved, "default": default})
+    return Result(
+        redact("\n".join(lines)) or "No connection is saved.", {"connections": saved, "default": default}
+    )
 
 
-async def ssh_connections(context: Context, arguments: SshConnections) -> Result:
+async def ssh_connections(client: Client, arguments: SshConnections) -> Result:
     handlers = {"save": _save, "delete": _delete, "use": _use, "list": _list}
-    return await handlers[arguments.action](context, arguments)
+    return await handlers[arguments.action](client, arguments)
 
 
 TOOLS: tuple[Tool[Any], ...] = (

@@ -1,16 +1,13 @@
 """`remote_copy`: files and folders between machines, without passing through the model."""
 
-import os
 from typing import Any
 
 from pydantic import Field
 
-from farhand.gate.caller import Caller
-from farhand.gate.clearance import settle
+from farhand.client.client import Client
+from farhand.client.copies import TOOL
 from farhand.text import visible
-from farhand.tools.tool import Arguments, Context, Result, Tool
-from farhand.transfer import copying, ends, permission
-from farhand.workspace.access import refuse_if_ambiguous
+from farhand.tools.tool import Arguments, Result, Tool
 
 
 class RemoteCopy(Arguments):
@@ -24,34 +21,17 @@ class RemoteCopy(Arguments):
     )
 
 
-def _side(caller: Caller, text: str) -> ends.Side:
-    side = ends.parse(text, caller.cwd or caller.workspace or os.getcwd())
-    if side.alias is None:
-        refuse_if_ambiguous(caller, text)
-    return side
-
-
-async def remote_copy(context: Context, arguments: RemoteCopy) -> Result:
-    caller = context.caller
-    plan = await ends.plan(
-        context.fleet, _side(caller, arguments.source), _side(caller, arguments.destination)
-    )
-    verdict = await permission.judge(caller, context.files, plan)
-    clearance = await settle(caller, copying.action_of(plan), verdict)
-
+async def remote_copy(client: Client, arguments: RemoteCopy) -> Result:
     async def progress(done: int, total: int | None) -> None:
-        await caller.progress(done, total, visible(f"Copying {plan.source}"))
+        await client.caller.progress(done, total, visible(f"Copying {arguments.source}"))
 
-    try:
-        copied = await copying.copy(plan, clearance, progress)
-    finally:
-        context.files.begin_step()
+    copied = await client.copy(arguments.source, arguments.destination, progress=progress)
     return Result("\n".join(map(visible, [copied.summary, *copied.first_warnings])), copied.facts)
 
 
 TOOLS: tuple[Tool[Any], ...] = (
     Tool(
-        name=copying.TOOL,
+        name=TOOL,
         description="Copy a file or a folder of any size to a server, from one, or between two, like "
         "`scp -rp`. It is verified before anything is replaced. Files of the same name are overwritten; "
         "others are kept. It may wait for a person's approval if it writes outside the workspace, sends "

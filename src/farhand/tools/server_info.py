@@ -5,38 +5,37 @@ from typing import Any
 
 from pydantic import Field
 
+from farhand.client.client import Client
 from farhand.gate.redaction import redact
-from farhand.host import facts
-from farhand.servers import config, describing
+from farhand.servers import describing
 from farhand.servers.server import Server
 from farhand.servers.status import Status, Statuses
 from farhand.ssh import discovery
 from farhand.text import visible
-from farhand.tools.tool import Arguments, Context, Result, Tool
+from farhand.tools.tool import Arguments, Result, Tool
 
-_AT_ONCE = 16
 _IN_FULL = 20
 """More servers than this get one line each."""
-_PRIVATE = {"options", "identity"}
+_PRIVATE = {"options", "identity", "enter"}
 """A ProxyCommand can hold a token."""
 
 
 class RemoteServerInfo(Arguments):
     server: str | None = Field(None, description="An alias, or tag:NAME. Leave it out for every server.")
-    refresh: bool = Field(False, description="Connect now for fresh facts, instead of giving stored ones.")
+    refresh: bool = Field(
+        False, description="Log in anew, for fresh facts and so that later commands see a changed profile."
+    )
 
 
-async def _statuses(context: Context, servers: list[Server], *, refresh: bool) -> list[Status]:
-    if not refresh:
-        stored = Statuses.load()
-        return [stored.of(server) for server in servers]
-    turns = asyncio.Semaphore(_AT_ONCE)
+async def _statuses(client: Client, servers: list[Server], *, refresh: bool) -> list[Status]:
+    stored = Statuses.load()
 
-    async def probe(server: Server) -> Status:
-        async with turns:
-            return await facts.probe(context.fleet, server)
+    async def status(server: Server) -> Status:
+        if not refresh or (len(servers) > 1 and client.servers.needs_a_person(server.alias)):
+            return stored.of(server)
+        return await client.servers.check(server.alias)
 
-    return await asyncio.gather(*map(probe, servers))
+    return await asyncio.gather(*map(status, servers))
 
 
 def _in_full(server: Server, status: Status) -> str:
@@ -46,7 +45,7 @@ def _in_full(server: Server, status: Status) -> str:
 
 def _in_brief(server: Server, status: Status) -> str:
     tags = [f"tag:{tag}" for tag in server.tags]
-    parts = [server.destination.address, *tags, server.description, describing.reachability(status)]
+    parts = [server.address, *tags, server.description, describing.reachability(status)]
     return visible(f"{server.alias}: {', '.join(filter(None, parts))}")
 
 
@@ -64,14 +63,14 @@ def _redacted(value: Any) -> Any:
     return redact(value) if isinstance(value, str) else value
 
 
-async def remote_server_info(context: Context, arguments: RemoteServerInfo) -> Result:
-    loaded = config.load()
+async def remote_server_info(client: Client, arguments: RemoteServerInfo) -> Result:
+    loaded = client.config
     servers, names = list(loaded.servers.values()), loaded.unregistered_hosts()
     if arguments.server in names:
         servers, names = [], [str(arguments.server)]
     elif arguments.server:
         servers, names = loaded.select(arguments.server), []
-    statuses = await _statuses(context, servers, refresh=arguments.refresh)
+    statuses = await _statuses(client, servers, refresh=arguments.refresh)
     hosts = await asyncio.to_thread(discovery.overview, loaded.settings, names)
 
     if len(servers) > _IN_FULL:

@@ -2,27 +2,20 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from farhand.client.client import Client
 from farhand.errors import InputError
 from farhand.gate.caller import Caller
-from farhand.host.fleet import Fleet
 from farhand.servers.server import describe_problem
 from farhand.settings import Settings
-from farhand.workspace.files import Files
 
 
 class Arguments(BaseModel, extra="forbid"):
     """Subclasses keep to flat fields with descriptions, which every client's schema dialect accepts."""
-
-
-@dataclass(frozen=True)
-class Context:
-    caller: Caller
-    fleet: Fleet
-    files: Files
 
 
 @dataclass(frozen=True)
@@ -44,7 +37,7 @@ class Tool(Generic[A]):
     name: str
     description: str
     arguments: type[A]
-    handler: Callable[[Context, A], Awaitable[Result]]
+    handler: Callable[[Client, A], Awaitable[Result]]
     read_only: bool = False
     destructive: bool = True
     """Whether it can change or remove what exists, as opposed to only adding."""
@@ -60,12 +53,22 @@ class Tool(Generic[A]):
         plain.pop("description", None)
         return plain
 
-    async def call(self, context: Context, arguments: dict[str, Any]) -> Result:
+    async def call(self, client: Client, arguments: dict[str, Any]) -> Result:
         try:
             checked = self.arguments.model_validate(arguments)
         except ValidationError as error:
             raise InputError(f"Bad arguments for {self.name}: {describe_problem(error)}") from None
-        return await self.handler(context, checked)
+        client = client.acting_for(tool=self.name)
+        await client.begin()
+        return await self.handler(client, checked)
+
+
+def Context(caller: Caller, fleet: Any, files: object) -> Client:
+    """What programs written for 0.1 pass to `Tool.call`. New ones use `Client.call_tool`."""
+    return _client_over(fleet).acting_for(caller)
+
+
+_client_over = lru_cache(Client.over)
 
 
 def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

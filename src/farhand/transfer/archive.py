@@ -47,6 +47,14 @@ def encode(member: Member, name: str, link: str) -> Iterator[bytes]:
     yield bytes(-member.size % tarfile.BLOCKSIZE)
 
 
+def sample() -> str:
+    """What `common.sh` tries a server's tar on."""
+    info = tarfile.TarInfo(".")
+    info.size = 2
+    packed = (info.tobuf(tarfile.USTAR_FORMAT) + b"ok").ljust(tarfile.RECORDSIZE, b"\0")
+    return re.sub("\0+", lambda nuls: f"%{len(nuls[0])}s", packed.decode())
+
+
 class _Forward:
     """As much of a seekable file as `tarfile` needs. Its own stream mode copies its buffer on each read."""
 

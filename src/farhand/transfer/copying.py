@@ -2,22 +2,19 @@
 
 import asyncio
 import hashlib
+import threading
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 
-from farhand.errors import FarhandError
-from farhand.gate.clearance import Action, Clearance
+from farhand.errors import CopyError, FarhandError
 from farhand.host.tasks import shielded
 from farhand.text import visible
 from farhand.transfer import local, remote
 from farhand.transfer.archive import BrokenArchiveError
 from farhand.transfer.ends import Plan
-from farhand.transfer.members import CopyError, Member, Source, Stage, confined
-
-TOOL = "remote_copy"
-"""What the audit log calls a copy, through any front door."""
+from farhand.transfer.members import Member, Source, Stage, confined
 
 Progress = Callable[[int, int | None], Awaitable[None]]
 """Is told the bytes so far, and their total once that is known."""
@@ -54,15 +51,12 @@ class Copied:
         return self.warnings[:_WARNINGS_SHOWN] + ([f"And {more} more."] if more > 0 else [])
 
 
-def action_of(plan: Plan) -> Action:
-    return Action(TOOL, plan.servers, str(plan))
-
-
 class _Pump:
     """The part that blocks, and so has a thread."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, publishing: threading.Event) -> None:
         self.copied = Copied(plan)
+        self._publishing = publishing
         self.is_cancelled = False
         self._hash = hashlib.sha256()
 
@@ -74,7 +68,8 @@ class _Pump:
                 self.copied.sha256 = self._hash.hexdigest()
                 self.copied.warnings += source.confirm(self.copied.sha256)
                 self._heed_cancellation()
-                stage.publish(self.copied.sha256)
+                self._publishing.set()
+                self.copied.warnings += stage.publish(self.copied.sha256)
         except BrokenArchiveError:
             assert isinstance(source, remote.RemoteSource)
             raise source.explain() from None
@@ -135,7 +130,8 @@ async def _report(pump: _Pump, progress: Progress) -> None:
         measuring.cancel()
 
 
-async def _carry_out(plan: Plan, progress: Progress | None) -> Copied:
+async def carry_out(plan: Plan, progress: Progress | None, publishing: threading.Event) -> Copied:
+    """`publishing` is set once cancelling may no longer stop it."""
     commands: list[remote.Piped] = []
     source: Source = local.LocalSource(plan.source)
     staging: AbstractContextManager[Stage] = local.staging(plan.target)
@@ -146,7 +142,7 @@ async def _carry_out(plan: Plan, progress: Progress | None) -> Copied:
         receiver = remote.RemoteStage(plan.target.host, plan.target)
         staging = receiver.staging()
         commands.append(receiver.command)
-    pump = _Pump(plan)
+    pump = _Pump(plan, publishing)
     thread = ThreadPoolExecutor(1)  # a few long copies would occupy all of the loop's own threads
     pumping = asyncio.get_running_loop().run_in_executor(thread, pump.run, source, staging)
     thread.shutdown(wait=False)
@@ -164,11 +160,3 @@ async def _carry_out(plan: Plan, progress: Progress | None) -> Copied:
     if progress:
         await progress(pump.copied.size, pump.copied.size)
     return pump.copied
-
-
-async def copy(plan: Plan, clearance: Clearance, progress: Progress | None = None) -> Copied:
-    """Make the copy that was cleared. Each of its servers gets a record in the audit log."""
-    with ExitStack() as records:
-        for server in plan.servers:
-            records.enter_context(clearance.running(server))
-        return await _carry_out(plan, progress)

@@ -11,11 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath, PurePosixPath
 
-from farhand.errors import InputError
-from farhand.host.fleet import Fleet
+from farhand.errors import CopyError, InputError
 from farhand.host.protocol import Host, Kind, Look, Stat, from_home
-from farhand.transfer.members import CopyError
-from farhand.workspace import mirrors
 from farhand.workspace.place import Place, locate
 
 _ON_A_SERVER = re.compile(r"(\w[^/\\:]*):(.*)", re.DOTALL)
@@ -116,14 +113,13 @@ def _look_here(path: str) -> Look:
     )
 
 
-async def _find(fleet: Fleet, side: Side, name: str = "") -> tuple[End, bool]:
+async def _find(host: Host | None, side: Side, name: str = "") -> tuple[End, bool]:
     """What is at `side`, or if that is a folder at `name` inside it; and whether it is a folder."""
-    if side.alias is None:
-        host, paths = None, [side.path, os.path.join(side.path, name)]
+    if host is None:
+        paths = [side.path, os.path.join(side.path, name)]
         looks = [_look_here(path) for path in paths]
     else:
-        host = await mirrors.host_of(fleet, Place(side.alias, side.path))
-        place = Place(side.alias, "/").at(from_home(host, side.path))
+        place = Place(host.name, "/").at(from_home(host, side.path))
         paths = [place.path, place.at(name).path]
         looks = await host.look(paths)
     inside = bool(looks[0].stat and looks[0].stat.kind == "directory")
@@ -140,12 +136,12 @@ async def _find(fleet: Fleet, side: Side, name: str = "") -> tuple[End, bool]:
     return replace(end, kind=look.stat.kind, size=look.stat.size), inside
 
 
-async def plan(fleet: Fleet, source: Side, destination: Side) -> Plan:
+async def plan(source: Side, destination: Side, sender: Host | None, receiver: Host | None) -> Plan:
     """Look at both ends, in one round trip, and refuse what `cp` would."""
     if source.alias is None and destination.alias is None:
         raise InputError("Both paths are on this machine. Write one of them as ALIAS:PATH.")
     (origin, _), (target, is_inside) = await asyncio.gather(
-        _find(fleet, source), _find(fleet, destination, source.name)
+        _find(sender, source), _find(receiver, destination, source.name)
     )
     if origin.kind is None:
         is_pattern = origin.host and set("*?[") & set(source.path)
@@ -164,9 +160,9 @@ async def plan(fleet: Fleet, source: Side, destination: Side) -> Plan:
     return Plan(origin, target)
 
 
-async def check_takes_several(fleet: Fleet, sources: Sequence[Side], destination: Side) -> None:
+async def check_takes_several(sources: Sequence[Side], destination: Side, receiver: Host | None) -> None:
     """Refuse several sources if one of them would replace another."""
-    target, is_folder = await _find(fleet, destination)
+    target, is_folder = await _find(receiver, destination)
     if not is_folder:
         raise CopyError(f"Several sources need an existing folder to go into, and {target} is not one.")
     for name, count in Counter(source.name for source in sources if source.name).items():

@@ -1,21 +1,32 @@
 """This machine as an end of a copy. Everything here blocks."""
 
+import json
 import os
 import stat
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import takewhile
+from pathlib import Path
 
-from farhand.transfer import keeper
+from farhand.errors import CopyError, LinkLostError
 from farhand.transfer.ends import End
-from farhand.transfer.members import CHUNK, CopyError, Member, stage_name, unpublished
+from farhand.transfer.members import CHUNK, Member, stage_name
+from farhand.transfer.outcome import PAYLOAD, Outcome, unknown, unpublished
 from farhand.workspace.place import windows_name
 
 # A file that became a link or a pipe since it was listed is neither followed nor waited for.
 _AS_LISTED = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _BINARY = getattr(os, "O_BINARY", 0)
+
+_KEEPER = """
+import sys
+sys.path.append(sys.argv[1])
+from farhand.transfer import keeper
+keeper.main(*sys.argv[2:])
+"""
 
 
 def _check_unmoved(path: str) -> None:
@@ -92,7 +103,8 @@ def _create(path: str, content: Iterable[bytes]) -> None:
 class LocalStage:
     def __init__(self, end: End, stage: str, process: subprocess.Popen[bytes]) -> None:
         self._end = end
-        self._root = os.path.join(stage, keeper.PAYLOAD, end.split()[1]).rstrip(os.sep)
+        self._root = os.path.join(stage, PAYLOAD, end.split()[1]).rstrip(os.sep)
+        self._stage = stage
         self._keeper = process
         self._folders = {""} if end.is_folder else set()
 
@@ -122,25 +134,26 @@ class LocalStage:
         os.chmod(path, member.mode)
         os.utime(path, (member.mtime, member.mtime))
 
-    def publish(self, sha256: str) -> None:
-        if self._end.kind == "file" and sys.platform != "win32":
-            with suppress(OSError):
-                old = os.lstat(self._end.path)
-                os.chown(self._root, old.st_uid, old.st_gid)
-        said = os.fsdecode(self._keeper.communicate(b"publish")[0])
-        if self._keeper.returncode:
-            raise unpublished(str(self._end), said, is_partial=self._keeper.returncode != 1)
+    def publish(self, sha256: str) -> list[str]:
+        if not (answer := self._keeper.communicate(b"publish")[0]):
+            raise LinkLostError(f"The copy was stopped. {unknown(str(self._end), self._stage)}")
+        outcome, said = json.loads(answer)
+        if outcome:
+            raise unpublished(str(self._end), said[0], Outcome(outcome), self._stage)
+        return list(said)
 
 
 @contextmanager
 def staging(end: End) -> Iterator[LocalStage]:
-    folder = end.split()[0]
+    folder, name = end.split()
     if not os.path.isdir(folder):
         raise CopyError(f"There is no folder {folder}.")
     _check_unmoved(folder)
-    stage = os.path.join(folder, stage_name())
+    # A file can be writable in a folder that is not.
+    is_elsewhere = end.kind == "file" and not os.access(folder, os.W_OK) and os.access(end.path, os.W_OK)
+    stage = os.path.join(tempfile.gettempdir() if is_elsewhere else folder, stage_name())
     with subprocess.Popen(
-        [sys.executable, "-I", "-S", keeper.__file__, stage],
+        [sys.executable, "-I", "-S", "-c", _KEEPER, Path(__file__).parents[2], stage, folder, name],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -149,10 +162,10 @@ def staging(end: End) -> Iterator[LocalStage]:
     ) as process:
         try:
             os.mkdir(stage, 0o700)
-            os.mkdir(os.path.join(stage, keeper.PAYLOAD))
+            os.mkdir(os.path.join(stage, PAYLOAD))
             yield LocalStage(end, stage, process)
         except OSError as error:
             # Name the file as it would have been, not as it is staged.
             path = str(error.filename2 or error.filename or end.path)
-            path = path.replace(os.path.join(stage, keeper.PAYLOAD), folder).replace(stage, folder)
-            raise CopyError(f"Cannot write {path}: {error.strerror}.") from None
+            path = path.replace(os.path.join(stage, PAYLOAD), folder).replace(stage, folder)
+            raise unpublished(path, str(error.strerror)) from None

@@ -4,17 +4,11 @@ import secrets
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, Protocol
 
-from farhand.errors import FarhandError
+from farhand.errors import CopyError
 
 CHUNK = 256 * 1024
 
 MemberKind = Literal["file", "folder", "symlink", "hardlink", "special"]
-
-
-class CopyError(FarhandError):
-    """A copy was not made. Unless the message says otherwise, the destination is as it was."""
-
-    code = "FARHAND_COPY_FAILED"
 
 
 class Member(NamedTuple):
@@ -44,7 +38,8 @@ class Stage(Protocol):
     def add(self, member: Member) -> None:
         """A folder is added twice: so that it can be filled, and at the end with its own mode and time."""
 
-    def publish(self, sha256: str) -> None: ...
+    def publish(self, sha256: str) -> list[str]:
+        """Returns any warnings."""
 
 
 def confined(members: Iterable[Member], *, is_folder: bool, sender: str) -> Iterator[Member]:
@@ -74,8 +69,3 @@ def confined(members: Iterable[Member], *, is_folder: bool, sender: str) -> Iter
 
 def stage_name() -> str:
     return f".farhand-copy-{secrets.token_hex(6)}"
-
-
-def unpublished(target: str, why: str, *, is_partial: bool) -> CopyError:
-    state = "Some files may have been replaced, each one whole" if is_partial else "Nothing was changed"
-    return CopyError(f"Cannot write {target}: {why.rstrip('.')}. {state}.")

@@ -1,1 +1,1 @@
-"""Which machine a path is on, the write fence, text edits and search."""
+"""Which machine a path is on, its files, text edits and search."""

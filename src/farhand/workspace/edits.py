@@ -2,6 +2,7 @@
 
 import re
 from itertools import takewhile
+from typing import NamedTuple
 
 from farhand.errors import FileError
 
@@ -31,6 +32,15 @@ def _replacement(found: re.Match[str], old: list[str], new: list[str]) -> str:
     wanted = len(new) - 1 - unchanged_tail
     head = (endings[:split] + [_ending_near(found.string, found.start())] * wanted)[:wanted]
     return "".join(line + ending for line, ending in zip(new, [*head, *endings[split:], ""], strict=True))
+
+
+class Edit(NamedTuple):
+    old: str
+    new: str
+    replace_all: bool = False
+
+    def apply(self, text: str, shown: str) -> str:
+        return apply_edit(text, self.old, self.new, replace_all=self.replace_all, shown=shown)
 
 
 def apply_edit(text: str, old: str, new: str, *, replace_all: bool, shown: str) -> str:

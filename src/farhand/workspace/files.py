@@ -1,33 +1,37 @@
-"""Files on servers: looking, reading, and writing behind the fence."""
+"""The files of one connected server: looking, reading and writing. It decides nothing."""
 
 import errno
-from contextlib import suppress
+import shlex
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 from farhand import limits
 from farhand.errors import FileError
-from farhand.gate.caller import Mode
-from farhand.host.fleet import Fleet
-from farhand.host.protocol import ABSENT, Entry, Look, Stat
-from farhand.workspace import mirrors, refusals
-from farhand.workspace.edits import apply_edit, normalised
+from farhand.host import errnos
+from farhand.host.capture import capture
+from farhand.host.protocol import ABSENT, Command, Entry, Host, Look, Stat
+from farhand.workspace import refusals
+from farhand.workspace.edits import Edit, normalised
 from farhand.workspace.place import Place, is_within
 from farhand.workspace.refusals import explained, refusal
 from farhand.workspace.snapshot import Snapshot
 
 _BOM = "\ufeff"
+# `test -w` gives no reason, so what it rules out is then tried, for the complaint.
+_IS_WRITABLE = """
+while [ ! -e "$path" ]; do path=${path%/*}; path=${path:-/}; done
+[ -w "$path" ] && exit
+export LC_ALL=C
+trial=$path/.farhand-$$
+if [ -d "$path" ]; then mkdir "$trial" && rmdir "$trial"; else true >>"$path"; fi || exit 1
+"""
 
 
-class Target(NamedTuple):
+class File(NamedTuple):
     place: Place
     """A real path."""
     shown: str
     """How messages spell it."""
-
-
-class Fence(NamedTuple):
-    mode: Mode
-    workspace: Place | None
 
 
 class Change(NamedTuple):
@@ -38,161 +42,184 @@ class Change(NamedTuple):
     after: str
 
 
+class Candidate(NamedTuple):
+    """A name that may complete `@file`."""
+
+    path: str
+    kind: str
+
+
+class _Edited(NamedTuple):
+    version: str
+    before: str
+    after: str
+    data: bytes
+
+
 class Files:
-    def __init__(self, fleet: Fleet) -> None:
-        self._fleet = fleet
-        self._snapshots: dict[str, Snapshot] = {}
-
-    async def snapshot(self, place: Place) -> Snapshot:
-        """The connection that serves a place, with what was last seen through it."""
-        host = await mirrors.host_of(self._fleet, place)
-        known = self._snapshots.get(place.alias)
-        if known is None or known.host is not host:
-            self._snapshots[place.alias] = Snapshot(host)
-            self._snapshots[place.alias].expect(known.hot if known else ())
-        return self._snapshots[place.alias]
-
-    def has_lost(self, alias: str) -> bool:
-        """Whether the connection that last served this server has ended."""
-        return alias in self._snapshots and not self._snapshots[alias].host.alive
-
-    def begin_step(self) -> None:
-        """From here on, believe nothing that was seen before."""
-        for snapshot in self._snapshots.values():
-            snapshot.forget()
+    def __init__(self, host: Host, as_root: str | None = None) -> None:
+        self.host = host
+        self.as_root = as_root
+        """The name of this server as root, unless it is known to be root already."""
+        self.snapshot = Snapshot(host)
+        self.lacks_ripgrep = False
+        self.names_below: dict[Place, tuple[float, list[Candidate]]] = {}
+        """For completing `@file`: one folder's names and kinds, with the time at which they were fetched."""
 
     async def look(self, place: Place) -> Look:
         if "\0" in place.path:
             raise refusal("resolve", place.url, "a path cannot hold a NUL character", "FS_NOT_FOUND")
-        # Reading the registry anew for each of a step's dozens of probes would cost half a round trip.
-        known = self._snapshots.get(place.alias)
-        if known and known.host.alive and (look := known.believed(place.path)):
-            return look
         with explained("resolve", place.url):
-            return await (await self.snapshot(place)).look(place.path)
+            return await self.snapshot.look(place.path)
 
-    async def resolve(self, place: Place, shown: str) -> Target:
+    async def resolve(self, place: Place, shown: str) -> File:
         look = await self.look(place)
+        if look.error == "EACCES":
+            with self._explained("resolve", File(place, shown)):
+                raise errnos.named(look.error)
         if look.error:
             raise refusals.unresolvable(shown, look.error)
-        return Target(place.at(look.real), shown)
+        return File(place.at(look.real), shown)
 
-    async def list(self, target: Target) -> list[Entry]:
-        host = (await self.snapshot(target.place)).host
-        with explained("list", target.shown):
+    def _explained(self, verb: str, file: File, *, writing: bool = False) -> AbstractContextManager[None]:
+        root_path = self.as_root and Place(self.as_root, file.place.path).url
+        return explained(verb, file.shown, root_path, writing=writing)
+
+    async def holds(self, folder: Place, real: Place) -> bool:
+        """Whether a real path is in that folder, to which links may lead."""
+        root = await self.look(folder)
+        return not root.error and is_within(real.path, root.real)
+
+    async def list(self, file: File) -> list[Entry]:
+        with self._explained("list", file):
             try:
-                return await host.scan(target.place.path)
+                return await self.host.scan(file.place.path)
             except NotADirectoryError:
-                raise refusal("list", target.shown, "not a directory", "FS_NOT_DIRECTORY") from None
+                raise refusal("list", file.shown, "not a directory", "FS_NOT_DIRECTORY") from None
             except OSError as error:
                 if error.errno != errno.EFBIG:
                     raise
                 why = f"it has more than {limits.LISTING_ENTRIES} entries"
-                raise refusal("list", target.shown, why, "FS_TOO_LARGE") from None
+                raise refusal("list", file.shown, why, "FS_TOO_LARGE") from None
 
     async def read_bytes(
-        self, target: Target, limit: int = limits.WHOLE_FILE_BYTES, verb: str = "read"
+        self, file: File, limit: int = limits.WHOLE_FILE_BYTES, verb: str = "read"
     ) -> tuple[Stat, bytes]:
         limit = min(limit, limits.WHOLE_FILE_BYTES)
-        stat = (await self.look(target.place)).stat
+        stat = (await self.look(file.place)).stat
         if stat and stat.kind == "file" and stat.size > limit:
-            raise refusals.too_large(verb, target.shown, stat.size, limit)
-        with explained(verb, target.shown):
-            return await (await self.snapshot(target.place)).read(target.place.path, limit)
+            raise refusals.too_large(verb, file.shown, stat.size, limit)
+        with self._explained(verb, file):
+            return await self.snapshot.read(file.place.path, limit)
 
-    async def read_text(self, target: Target) -> tuple[Stat, str]:
-        stat, data = await self.read_bytes(target)
-        return stat, refusals.as_text(data, "read", target.shown).removeprefix(_BOM)
+    async def read_text(self, file: File) -> tuple[Stat, str]:
+        stat, data = await self.read_bytes(file)
+        return stat, refusals.as_text(data, "read", file.shown).removeprefix(_BOM)
 
-    async def read_window(self, target: Target, offset: int, length: int) -> bytes:
+    async def read_window(self, file: File, offset: int, length: int) -> bytes:
         if length > limits.WHOLE_FILE_BYTES:
-            raise refusals.too_large("read", target.shown, length, limits.WHOLE_FILE_BYTES)
-        host = (await self.snapshot(target.place)).host
-        with explained("read", target.shown):
-            return (await host.read(target.place.path, offset, length))[1]
+            raise refusals.too_large("read", file.shown, length, limits.WHOLE_FILE_BYTES)
+        with self._explained("read", file):
+            return (await self.host.read(file.place.path, offset, length))[1]
 
-    async def read_text_window(self, target: Target, offset: int, length: int) -> tuple[str, int | None]:
+    async def read_text_window(self, file: File, offset: int, length: int) -> tuple[str, int | None]:
         """Whole characters from `offset` on, and the offset of those that follow; None at the end."""
-        stat = (await self.look(target.place)).stat
+        stat = (await self.look(file.place)).stat
         if stat and stat.size > limits.WHOLE_FILE_BYTES:
-            raise refusals.too_large("read", target.shown, stat.size, limits.WHOLE_FILE_BYTES)
-        data = await self.read_window(target, offset, length)
+            raise refusals.too_large("read", file.shown, stat.size, limits.WHOLE_FILE_BYTES)
+        data = await self.read_window(file, offset, length)
         is_last = len(data) < length
-        text = refusals.as_text(data, "read", target.shown, first=offset == 0, last=is_last)
+        text = refusals.as_text(data, "read", file.shown, first=offset == 0, last=is_last)
         return text if offset else text.removeprefix(_BOM), None if is_last else offset + len(text.encode())
 
-    async def may_write(self, place: Place, fence: Fence) -> bool:
-        """Whether the fence lets a file tool change this real path."""
-        if fence.mode != "workspace-write":
-            return fence.mode == "danger-full-access"
-        if fence.workspace is None or fence.workspace.alias != place.alias:
-            return False
-        root = await self.look(fence.workspace)
-        return not root.error and is_within(place.path, root.real)
+    async def check_permission(self, file: File, verb: str, timeout_ms: int) -> None:
+        with self._explained(verb, file):
+            await self.try_writing(file.place.path, timeout_ms)
 
-    async def write(
-        self, target: Target, text: str, expect: str | None, fence: Fence, diff: int = 0
-    ) -> Change:
-        """`expect` is a version, `ABSENT` or None. Old text under `diff` bytes comes back as `before`."""
-        old = await self._writable(target, "write", fence)
+    async def try_writing(self, path: str, timeout_ms: int) -> None:
+        """Raise `OSError` if this login may not write or create the file. It costs a round trip."""
+        command = Command(f"path={shlex.quote(path)}; {_IS_WRITABLE}", "/", posix=True)
+        tried = await capture(self.host, command, timeout_ms=timeout_ms, max_bytes=400)
+        if tried.exit.code == 1:
+            raise errnos.from_complaint(tried.stderr.text)
+
+    async def check_write(self, file: File, expect: str | None) -> Stat | None:
+        """What is there now, if that is what `expect` says: a version, `ABSENT`, or None for anything."""
+        old = await self._regular(file, "write")
         if expect == ABSENT and old:
-            raise _not_read(target)
+            raise _not_read(file)
         if expect not in (None, ABSENT) and not (old and old.version == expect):
             why = refusals.CHANGED if old else "file no longer exists"
-            raise refusal("write", target.shown, why, "FS_STALE_VERSION")
-        before = None
+            raise refusal("write", file.shown, why, "FS_STALE_VERSION")
+        return old
+
+    async def write(self, file: File, text: str, expect: str | None, diff: int = 0) -> Change:
+        """Old text under `diff` bytes comes back as `before`."""
+        old, before = await self.check_write(file, expect), None
         if old and max(old.size, len(text)) < diff:
             with suppress(FileError):
-                data = (await self.read_bytes(target, diff))[1]
-                before = normalised(refusals.as_text(data, "edit", target.shown).removeprefix(_BOM))
-        version = await self._store(target, "write", text, expect)
+                data = (await self.read_bytes(file, diff))[1]
+                before = normalised(refusals.as_text(data, "edit", file.shown).removeprefix(_BOM))
+        version = await self._store(file, "write", encoded(file, "write", text), expect)
         return Change(version, old is None, before, normalised(text))
 
-    async def edit(
-        self, target: Target, old: str, new: str, *, replace_all: bool, expect: str | None, fence: Fence
-    ) -> Change:
-        stale = refusal("edit", target.shown, refusals.CHANGED, "FS_STALE_VERSION")
-        if not await self._writable(target, "edit", fence):
+    async def text_to_compare(self, file: File) -> tuple[str, str | None]:
+        """Its version, and its text: empty if it is missing, and None if it is binary or very large."""
+        if (stat := await self._regular(file, "write")) is None:
+            return ABSENT, ""
+        with suppress(FileError):
+            stat, data = await self.read_bytes(file, limits.MIB)
+            return stat.version, refusals.as_text(data, "edit", file.shown)
+        return stat.version, None
+
+    async def try_edit(self, file: File, edit: Edit, expect: str | None) -> _Edited:
+        """What the edit would make of the file. Nothing is written."""
+        stale = refusal("edit", file.shown, refusals.CHANGED, "FS_STALE_VERSION")
+        if not await self._regular(file, "edit"):
             raise stale
-        stat, data = await self.read_bytes(target, verb="edit")
+        stat, data = await self.read_bytes(file, verb="edit")
         if expect not in (None, stat.version):
             raise stale
-        text = refusals.as_text(data, "edit", target.shown)
+        text = refusals.as_text(data, "edit", file.shown)
         before = text.removeprefix(_BOM)
-        after = apply_edit(before, old, new, replace_all=replace_all, shown=target.shown)
-        version = await self._store(target, "edit", text[: len(text) - len(before)] + after, stat.version)
-        return Change(version, False, normalised(before), normalised(after))
+        after = edit.apply(before, file.shown)
+        return _Edited(
+            stat.version, before, after, encoded(file, "edit", text[: len(text) - len(before)] + after)
+        )
 
-    async def _writable(self, target: Target, verb: str, fence: Fence) -> Stat | None:
-        if not await self.may_write(target.place, fence):
-            why = f"file access denied under {fence.mode} mode"
-            raise refusal("write", target.shown, why, "FS_SANDBOX_DENIED")
-        stat = (await self.look(target.place)).stat
+    async def edit(self, file: File, edit: Edit, expect: str | None) -> Change:
+        edited = await self.try_edit(file, edit, expect)
+        version = await self._store(file, "edit", edited.data, edited.version)
+        return Change(version, False, normalised(edited.before), normalised(edited.after))
+
+    async def _regular(self, file: File, verb: str) -> Stat | None:
+        stat = (await self.look(file.place)).stat
         if stat and stat.kind != "file":
-            raise refusal(verb, target.shown, "not a regular file", "FS_NOT_REGULAR_FILE")
+            raise refusal(verb, file.shown, "not a regular file", "FS_NOT_REGULAR_FILE")
         return stat
 
-    async def _store(self, target: Target, verb: str, text: str, expect: str | None) -> str:
-        data = text.encode(errors="replace")
-        if len(data) > limits.WHOLE_FILE_BYTES:
-            raise refusals.too_large(verb, target.shown, len(data), limits.WHOLE_FILE_BYTES)
-        snapshot = await self.snapshot(target.place)
-        hot = snapshot.hot
-        with explained(verb, target.shown), refusals.outcome_unknown_if_lost(target.shown):
+    async def _store(self, file: File, verb: str, data: bytes, expect: str | None) -> str:
+        snapshot, hot = self.snapshot, self.snapshot.hot
+        with self._explained(verb, file, writing=True), refusals.outcome_unknown_if_lost(file.shown):
             try:
-                written = await snapshot.host.write(target.place.path, data, expect, hot)
+                written = await self.host.write(file.place.path, data, expect, hot)
             except OSError as error:
                 if error.errno == errno.ESTALE and expect == ABSENT:
-                    raise _not_read(target) from None
+                    raise _not_read(file) from None
                 raise
             finally:
                 snapshot.forget()
         snapshot.learn(hot, written.looks)
-        snapshot.keep(target.place.path, Stat("file", len(data), written.version), data)
+        snapshot.keep(file.place.path, Stat("file", len(data), written.version), data)
         return written.version
 
 
-def _not_read(target: Target) -> FileError:
-    return FileError(
-        f'cannot overwrite existing "{target.shown}" without reading it first', "FS_NOT_OBSERVED"
-    )
+def encoded(file: File, verb: str, text: str) -> bytes:
+    data = text.encode(errors="replace")
+    if len(data) > limits.WHOLE_FILE_BYTES:
+        raise refusals.too_large(verb, file.shown, len(data), limits.WHOLE_FILE_BYTES)
+    return data
+
+
+def _not_read(file: File) -> FileError:
+    return FileError(f'cannot overwrite existing "{file.shown}" without reading it first', "FS_NOT_OBSERVED")

@@ -1,5 +1,6 @@
 """Opened folders, and the empty local folders that stand in for them."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
@@ -7,12 +8,10 @@ from typing import ClassVar
 from pydantic import BaseModel, Field
 
 from farhand import store
-from farhand.errors import ConfigError, FileError
-from farhand.host.fleet import Fleet
+from farhand.errors import FileError
 from farhand.host.protocol import Host, from_home
-from farhand.servers import config
 from farhand.servers.server import Server
-from farhand.workspace.place import Place, is_within
+from farhand.workspace.place import Place, is_within, mirrors_root
 
 _WARNING = """\
 # This folder is only a stand-in
@@ -45,24 +44,39 @@ class Workspaces(store.Stored):
 
 
 def make_mirror(place: Place) -> None:
-    store.make_home()
-    warning = Path(place.mirror, "AGENTS.md")
-    if not warning.exists():
-        warning.parent.mkdir(parents=True, exist_ok=True)
+    store.make_folder()
+    folder = Path(mirrors_root())
+    folder.mkdir(exist_ok=True)
+    for name in Path(place.mirror).relative_to(folder).parts:
+        (folder / name).mkdir(exist_ok=True)
+        if name not in os.listdir(folder):
+            raise _taken(place, folder / name)
+        folder /= name
+    if not (warning := folder / "AGENTS.md").exists():
         warning.write_text(_WARNING.format(url=place.url), encoding="utf-8", errors="replace")
+
+
+def _taken(place: Place, local: Path) -> FileError:
+    """The harness would resolve this mirror to the spelling on disk, which is another folder's."""
+    return FileError(
+        f"Cannot open {place.path} on {place.alias}: its stand-in would be {local}, and this computer "
+        "does not tell that from another folder's, which differs in letter case or in how accents are "
+        "encoded. Add the server under a second alias, and open the folder there.",
+        "FS_IO_ERROR",
+    )
 
 
 def restore_mirrors() -> None:
     """Make any deleted mirror again."""
     for folder in Workspaces.load().folders:
-        with suppress(OSError):
-            make_mirror(folder.place)
+        if not os.path.exists(os.path.join(folder.place.mirror, "AGENTS.md")):
+            with suppress(OSError, FileError):
+                make_mirror(folder.place)
 
 
-async def open_folder(fleet: Fleet, alias: str, path: str) -> Place:
+async def open_folder(host: Host, server: Server, path: str) -> Place:
     """Make a folder on a server a workspace. `path` may be relative to the login's home."""
-    server = config.load().server(alias)
-    host = await fleet.host(server)
+    alias = server.alias
     asked = Place(alias, "/").at(from_home(host, path))
     [look] = await host.look([asked.path])
     if look.error == "EACCES":
@@ -71,48 +85,28 @@ async def open_folder(fleet: Fleet, alias: str, path: str) -> Place:
         raise FileError(f"There is no folder {asked.path} on {alias}.", "FS_NOT_FOUND")
     if look.stat.kind != "directory":
         raise FileError(f"{asked.path} on {alias} is not a folder.", "FS_NOT_DIRECTORY")
-    address, reached = server.destination.address, host.login.address
+    address, reached = server.address, host.login.address
     folder = Folder(alias=alias, path=look.real, spelled=asked.path, address=address, reached=reached)
+    restore_mirrors()  # a deleted one still has the first claim on its name
     with Workspaces.editing() as state:
+        make_mirror(folder.place)
         state.folders = [*(other for other in state.folders if other.place != folder.place), folder]
-    make_mirror(folder.place)
     return folder.place
 
 
-def _workspace_around(place: Place) -> Folder | None:
+def opened_around(place: Place) -> Folder | None:
+    """The innermost opened folder that holds a place, by either of its paths."""
     around = [
         folder
         for folder in Workspaces.load().folders
-        if folder.alias == place.alias and is_within(place.path, folder.path)
+        if folder.alias == place.alias
+        and (is_within(place.path, folder.path) or place.path == folder.spelled)
     ]
     return max(around, key=lambda folder: len(folder.path), default=None)
 
 
-def _moved(folder: Folder, then: str, now: str) -> ConfigError:
-    return ConfigError(
-        f"{folder.place.url} was opened on {then}, but {folder.alias} is now {now}. "
-        f"If that is intended, open it again: `farhand open {folder.alias}:{folder.path}`."
-    )
-
-
-def server_of(place: Place) -> Server:
-    """The server that a place is on, unless its workspace was opened on another machine of that name."""
-    server = config.load().server(place.alias)
-    if (folder := _workspace_around(place)) and folder.address != server.destination.address:
-        raise _moved(folder, folder.address, server.destination.address)
-    return server
-
-
-def check_reached(place: Place, address: str) -> None:
-    """An edit of the ssh config, too, can lead an alias to another machine."""
-    if (folder := _workspace_around(place)) and folder.reached != address:
-        raise _moved(folder, folder.reached, address)
-
-
-async def host_of(fleet: Fleet, place: Place) -> Host:
-    host = await fleet.host(server_of(place))
-    check_reached(place, host.login.address)
-    return host
+def any_on(alias: str) -> bool:
+    return any(folder.alias == alias for folder in Workspaces.load().folders)
 
 
 def spellings(workspace: Place) -> set[str]:

@@ -20,13 +20,13 @@ _NOT_ON_WINDOWS = re.compile(
 
 
 @cache
-def _real_mirrors(home: Path) -> str:
-    return str(home.resolve() / "mirrors")
+def _real_mirrors(state: Path) -> str:
+    return str(state.resolve() / "mirrors")
 
 
 def mirrors_root() -> str:
     """A real path, because the harness resolves the links in a workspace's path."""
-    return _real_mirrors(store.home())
+    return _real_mirrors(store.folder())
 
 
 def windows_name(name: str) -> str:

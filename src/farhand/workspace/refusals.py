@@ -30,6 +30,12 @@ def too_large(verb: str, shown: str, size: int, limit: int) -> FileError:
     return refusal(verb, shown, f"{size} bytes exceeds the {limit}-byte limit", "FS_TOO_LARGE")
 
 
+def as_root(error: OSError, path: str | None) -> str:
+    """A sentence to follow "permission denied", if `path` is the same file as root would name it."""
+    is_denied = error.errno in (errno.EACCES, errno.EPERM)
+    return f" To do it as root, use {path}" if is_denied and path else ""
+
+
 def unresolvable(shown: str, error: str) -> FileError:
     why, code = {
         "ENOTDIR": ("a parent path segment is not a directory", "FS_NOT_FOUND"),
@@ -41,13 +47,18 @@ def unresolvable(shown: str, error: str) -> FileError:
 
 
 @contextmanager
-def explained(verb: str, shown: str) -> Iterator[None]:
+def explained(
+    verb: str, shown: str, root_path: str | None = None, *, writing: bool = False
+) -> Iterator[None]:
     """Turn the server's refusal into a `FileError`."""
     try:
         yield
     except OSError as error:
         meaning = _MEANINGS.get(error.errno or 0, (error.strerror or str(error), "FS_IO_ERROR"))
-        raise refusal(verb, shown, *meaning) from None
+        if writing and error.errno == errno.EFBIG:  # our own limit was checked before anything was sent
+            meaning = ("the server allows no file of that size (see `ulimit -f` there)", "FS_TOO_LARGE")
+        (why, code), hint = meaning, as_root(error, root_path)
+        raise refusal(verb, shown, f"{why}.{hint}" if hint else why, code) from None
 
 
 @contextmanager

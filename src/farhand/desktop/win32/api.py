@@ -21,8 +21,9 @@ from typing import Any
 
 # These names exist only on Windows. Through `Any`, the rest of the back end is type-checked everywhere.
 _ctypes: Any = ctypes
-user32, kernel32, advapi32, dwmapi = (
-    _ctypes.WinDLL(name, use_last_error=True) for name in ("user32", "kernel32", "advapi32", "dwmapi")
+user32, kernel32, advapi32, dwmapi, wtsapi32 = (
+    _ctypes.WinDLL(name, use_last_error=True)
+    for name in ("user32", "kernel32", "advapi32", "dwmapi", "wtsapi32")
 )
 EachWindow = _ctypes.WINFUNCTYPE(BOOL, HWND, LPARAM)
 
@@ -61,6 +62,12 @@ class ThreadInfo(Structure):
         *((name, HWND) for name in ("active", "focus", "capture", "menu_owner", "moving", "caret")),
         ("caret_box", RECT),
     )
+
+
+class SessionInfo(Structure):
+    """The start of WTSINFOEXW. Its union holds 64-bit times, and so begins at the eighth byte."""
+
+    _fields_ = (("level", DWORD), ("padding", DWORD), ("id", DWORD), ("state", c_int), ("flags", LONG))
 
 
 def _declare(library: Any, **signatures: tuple[Any, ...]) -> None:
@@ -119,5 +126,10 @@ _declare(
     advapi32,
     GetTokenInformation=(BOOL, HANDLE, c_int, c_void_p, DWORD, POINTER(DWORD)),
     OpenProcessToken=(BOOL, HANDLE, DWORD, POINTER(HANDLE)),
+)
+_declare(
+    wtsapi32,
+    WTSFreeMemory=(None, c_void_p),
+    WTSQuerySessionInformationW=(BOOL, HANDLE, DWORD, c_int, POINTER(POINTER(SessionInfo)), POINTER(DWORD)),
 )
 _declare(dwmapi, DwmGetWindowAttribute=(LONG, HWND, DWORD, c_void_p, DWORD))

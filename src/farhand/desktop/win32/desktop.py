@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from farhand.desktop.geometry import Box, Point
-from farhand.desktop.protocol import Desktop, DesktopError, Hands, Window
-from farhand.desktop.win32 import windows
+from farhand.desktop.protocol import Desktop, InputDevices, Window
+from farhand.desktop.win32 import session, windows
 from farhand.desktop.win32.api import user32
-from farhand.desktop.win32.real import RealHands
-from farhand.desktop.win32.virtual import VirtualHands
+from farhand.desktop.win32.real import RealDevices
+from farhand.desktop.win32.virtual import VirtualDevices
 
 DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE = -3
 
@@ -27,6 +27,7 @@ class Win32Desktop:
         return windows.describe(user32.GetForegroundWindow())
 
     def activate(self, window: Window) -> None:
+        """Windows may refuse, since we are not in the foreground. The caller checks."""
         user32.SetForegroundWindow(window.id)
 
     def catch_up(self, window: Window) -> bool:
@@ -35,18 +36,14 @@ class Win32Desktop:
     def withdraw(self) -> None:
         """Posted messages leave nothing behind."""
 
-    def hands(self, *, virtual: bool) -> AbstractContextManager[Hands]:
-        hands: Hands = VirtualHands() if virtual else RealHands()
-        return nullcontext(hands)
+    def devices(self, *, virtual: bool) -> AbstractContextManager[InputDevices]:
+        devices: InputDevices = VirtualDevices() if virtual else RealDevices()
+        return nullcontext(devices)
 
 
 @contextmanager
 def connect() -> Iterator[Desktop]:
     # True pixels on every monitor. Set for the thread, since python.exe's manifest may fix the process's.
     user32.SetThreadDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE)
-    if windows.input_desktop().casefold() != "default":
-        raise DesktopError(
-            "The screen is locked, an elevation prompt is showing, or this session has no desktop. "
-            "Ask the person to unlock it or to answer the prompt."
-        )
+    session.require_usable()
     yield Win32Desktop()

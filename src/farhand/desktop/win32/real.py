@@ -32,7 +32,7 @@ def _key(code: int, scan: int, flags: int) -> Input:
     return Input(INPUT_KEYBOARD, AnyInput(keyboard=KeyInput(code, scan, flags)))
 
 
-class RealHands:
+class RealDevices:
     def __init__(self) -> None:
         self._place = (0, 0)
 

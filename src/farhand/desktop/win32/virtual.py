@@ -91,7 +91,7 @@ def _modifiers_down(handle: int, modifiers: Sequence[Key]) -> Iterator[None]:
         yield
 
 
-class VirtualHands:
+class VirtualDevices:
     def __init__(self) -> None:
         self._point = Point(0, 0)
         self._control = 0

@@ -18,7 +18,6 @@ CWP_SKIPINVISIBLE, CWP_SKIPTRANSPARENT = 1, 4
 DWMWA_CLOAKED = 14
 PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
 TOKEN_QUERY, TOKEN_ELEVATION = 8, 20
-DESKTOP_READOBJECTS, UOI_NAME = 1, 2
 SM_XVIRTUALSCREEN = 76
 SMTO_ABORTIFHUNG = 2
 WM_NULL = 0
@@ -72,15 +71,6 @@ def require_reachable(window: Window) -> None:
             f"{window} runs elevated (as administrator), so Windows lets no input from Farhand reach it. "
             "Ask the person to do this step."
         )
-
-
-def input_desktop() -> str:
-    """Its name; empty for the lock screen's and the elevation prompt's, which cannot be opened."""
-    name = create_unicode_buffer(256)
-    if desktop := user32.OpenInputDesktop(0, False, DESKTOP_READOBJECTS):
-        user32.GetUserObjectInformationW(desktop, UOI_NAME, name, sizeof(name), None)
-        user32.CloseDesktop(desktop)
-    return name.value
 
 
 def class_of(handle: int) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from farhand.desktop.geometry import Box, Point
-from farhand.desktop.protocol import Desktop, Hands, Window
+from farhand.desktop.protocol import Desktop, InputDevices, Window
 from farhand.desktop.x11 import pair, waiting, windows
 from farhand.desktop.x11.connection import Connection, connected
-from farhand.desktop.x11.hands import RealHands, VirtualHands
+from farhand.desktop.x11.devices import RealDevices, VirtualDevices
 
 _FROM_A_PAGER = 2
 """A window manager obeys this source; a request from an application it may ignore."""
@@ -42,12 +42,12 @@ class X11Desktop:
         pair.withdraw(self._x)
 
     @contextmanager
-    def hands(self, *, virtual: bool) -> Iterator[Hands]:
+    def devices(self, *, virtual: bool) -> Iterator[InputDevices]:
         with ExitStack() as at_the_end:
             if virtual:
-                yield VirtualHands(self._x, at_the_end.enter_context(connected()), at_the_end)
+                yield VirtualDevices(self._x, at_the_end.enter_context(connected()), at_the_end)
             else:
-                yield RealHands(self._x, self._x, at_the_end)
+                yield RealDevices(self._x, self._x, at_the_end)
 
 
 @contextmanager

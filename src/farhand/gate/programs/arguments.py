@@ -42,6 +42,8 @@ def read(words: Sequence[str], usage: Usage) -> Arguments:
     in_order = "flags-first" in usage.marks or (usage.runs and "--" not in usage.marks)
     found = read_flags(words, usage, in_order=in_order)
     _check_operands(words, usage, found)
+    if usage.forbidden_words:
+        _check_words(words, usage, found)
     if usage.open and any("FILE" in kinds for kinds in usage.flags.values()):
         for word in words:
             if UNKNOWN in word and may_be_flag(word):
@@ -55,6 +57,15 @@ def read(words: Sequence[str], usage: Usage) -> Arguments:
         ):
             found.lacks(f"`{min(usage.needed)}`")
     return found
+
+
+def _check_words(words: Sequence[str], usage: Usage, found: Arguments) -> None:
+    for word in words:
+        if any(re.search(each, word.replace(MANY, "")) for each in usage.forbidden_words):
+            found.object_to(word)
+    for word in (*found.operands, *(value for name, value in found.flags if name not in usage.flags)):
+        if UNKNOWN in word:
+            found.object_to(word, "is not known until it runs")
 
 
 def _check_operands(words: Sequence[str], usage: Usage, found: Arguments) -> None:

@@ -19,9 +19,9 @@ class Risk(NamedTuple):
     does: str
     """What follows the command's name in a reason."""
     reach: str
-    """`machine`; or `project` or `venv` if it stays in that."""
-    words: list[list[str]]
-    """For each word after the program's name, the alternatives."""
+    """`machine`; or `project`, `files` or `venv` if it stays in that."""
+    pattern: list[str]
+    """What follows the program's name."""
 
 
 class Catalogue:
@@ -31,6 +31,7 @@ class Catalogue:
             section: defaultdict(list) for section in ("reads", "changes", "before", "anywhere", "flags")
         }
         self.risks: dict[str, list[Risk]] = defaultdict(list)
+        self.as_another_user: dict[str, list[str]] = {}
         for file in sorted(files(__package__).joinpath("data").iterdir(), key=lambda each: each.name):
             self._add(tomllib.loads(file.read_text("utf-8")))
         described = (name for section in self.notations.values() for name in section)
@@ -39,16 +40,22 @@ class Catalogue:
 
     def _add(self, document: dict[str, Any]) -> None:
         self.sets |= document.pop("sets", {})
-        for category, table in document.pop("risks", {}).items():
-            does = table.pop("does")
-            for reach, patterns in table.items():
-                for programs, *words in map(_alternatives, patterns):
-                    for program in programs:
-                        self.risks[program].append(Risk(category, does, reach, words))
+        for programs, left_out in document.pop("as-another-user", {}).items():
+            self.as_another_user |= dict.fromkeys(programs.split("|"), left_out.split())
+        for category, tables in document.pop("risks", {}).items():
+            for table in tables:
+                self._add_risks(category, **table)
         for section, table in document.items():
             for key, value in table.items():
                 for name in product(*_alternatives(key)):
                     self.notations[section][name] += [value] if isinstance(value, str) else value
+
+    def _add_risks(self, category: str, does: str, unless: str = "", **by_reach: list[str]) -> None:
+        for reach, notations in by_reach.items():
+            for notation in notations:
+                programs, *pattern = self._with_sets(f"{notation} {unless}").split()
+                for program in programs.split("|"):
+                    self.risks[program].append(Risk(category, does, reach, pattern))
 
     def usages(self, section: str, name: Name) -> Iterator[Usage]:
         for notation in self.notations[section].get(name, ()):
@@ -62,10 +69,12 @@ class Catalogue:
         return [each for length in range(len(name)) for each in anywhere.get(name[: length + 1], ())]
 
     def _parse(self, notations: list[str]) -> Usage:
-        notation = " ".join(notations)
-        if "$" in notation:
-            notation = " ".join(self.sets[each[1:]] if each[0] == "$" else each for each in notation.split())
-        return parse(notation)
+        return parse(self._with_sets(" ".join(notations)))
+
+    def _with_sets(self, notation: str) -> str:
+        if "$" not in notation:
+            return notation
+        return " ".join(self.sets[each[1:]] if each[0] == "$" else each for each in notation.split())
 
 
 def _alternatives(pattern: str) -> list[list[str]]:

@@ -1,5 +1,6 @@
 """Judging a command line by the usages that the data files give its program."""
 
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from farhand.gate.programs.arguments import Arguments, read, read_flags
@@ -99,15 +100,14 @@ def touch(scope: Scope, found: Arguments) -> Scope:
 
 
 def _apply(scope: Scope, usage: Usage, found: Arguments) -> None:
-    scope = touch(scope, found)
+    scope = touch(scope.elsewhere() if "elsewhere" in usage.marks else scope, found)
     if not found.command:
         return
-    if "elsewhere" in usage.marks:
-        scope = scope.elsewhere()
-    if usage.operands[-1] == "SCRIPT":
-        scope.run_script(scope.new_shell(), " ".join(found.command))
-    else:
-        scope.run(scope.child(), ["sh", *found.command] if found.command[0] == "-c" else found.command)
+    with scope.findings.losses_only() if "losses-only" in usage.marks else nullcontext():
+        if usage.operands[-1] == "SCRIPT":
+            scope.run_script(scope.new_shell(), " ".join(found.command))
+        else:
+            scope.run(scope.child(), ["sh", *found.command] if found.command[0] == "-c" else found.command)
 
 
 def _printed(scope: Scope, usage: Usage) -> Values:

@@ -1,19 +1,24 @@
 """Finding the high risks of a command line that was not proved read-only. A guess here errs towards yes."""
 
 import re
-from itertools import pairwise, product, starmap
+from itertools import pairwise
 
 from farhand.gate.programs.arguments import mentions
 from farhand.gate.programs.catalogue import Risk, catalogue
+from farhand.gate.programs.patterns import match
+from farhand.gate.programs.statements import LANGUAGES
 from farhand.gate.proof.scope import Scope
-from farhand.gate.wildcards import MANY, UNKNOWN, may_match, shown
+from farhand.gate.wildcards import MANY, UNKNOWN, shown
 
 VENV = "VIRTUAL_ENV"
 """The variable that holds the Python environment in use, once the command itself has chosen one."""
 
 _NAMES_A_FOLDER = re.compile(
-    r"-C|--(prefix|cwd|dir|directory|project|working-dir|work-tree|target|root|python)"
+    r"--(prefix|cwd|dir|directory|project|working-dir|work-tree|git-dir|repository|target|root|python)"
+    r"|GIT_(DIR|WORK_TREE|COMMON_DIR)"
 )
+_IS_NO_PATH = re.compile(r"-|[A-Za-z]+\s")
+"""A flag, or a statement such as `DROP TABLE t`."""
 _USES_WITHOUT_SHOWING = re.compile(
     r"-i|--(env-file|kubeconfig|identity|(private-|ssl-)?key(-?file)?|exclude)"
 )
@@ -21,34 +26,12 @@ _USES_WITHOUT_SHOWING = re.compile(
 
 def find_listed(scope: Scope, program: str, words: list[str]) -> None:
     """The risks that the data files list for `program`."""
-    for risk in catalogue().risks.get(program, ()):
-        matched = _match(risk, words)
+    for risk in catalogue().risks.get(program.partition("@")[0], ()):  # `npx prisma@latest`
+        if LANGUAGES.keys() & risk.pattern:
+            scope.findings.spend(sum(map(len, scope.input)) // 500)
+        matched = match(risk.pattern, words, scope.input)
         if matched is not None and not _stays_inside(scope, risk, words):
             scope.findings.risk(risk.category, f"{shown(' '.join([program, *matched]))} {risk.does}")
-
-
-def _match(risk: Risk, words: list[str]) -> list[str] | None:
-    """The words that make it this risk, if it is."""
-    matched = []
-    rest = iter(pairwise(["", *words]))
-    for choices in risk.words:
-        if choices[0].startswith("-"):
-            word = next((each for each in words if mentions([each], choices)), None)
-        else:
-            word = None
-            for previous, each in rest:
-                if each.startswith(("-", "+")):
-                    continue
-                parts = re.split("[,/]", each)  # `pods,secrets` and `secret/name`
-                if choices == ["*"] or any(starmap(may_match, product(parts, choices))):
-                    word = each
-                # What follows a flag may be its value, and then the subcommand is still to come.
-                if word is not None or not previous.startswith("-"):
-                    break
-        if word is None:
-            return None
-        matched.append(word)
-    return matched
 
 
 def _flags_and_values(words: list[str]) -> list[tuple[str, str]]:
@@ -63,12 +46,21 @@ def _flags_and_values(words: list[str]) -> list[tuple[str, str]]:
 def _stays_inside(scope: Scope, risk: Risk, words: list[str]) -> bool:
     if risk.reach == "machine":
         return False
-    folders = [value for flag, value in _flags_and_values(words) if _NAMES_A_FOLDER.fullmatch(flag)]
-    if risk.reach == "project":
-        folders.append(".")
-    elif not mentions(words, ["--target"]):
-        folders += scope.state.variables.get(VENV, [UNKNOWN])
-    return all(folder and scope.in_workspace(folder) for folder in folders)
+    paths = []
+    for name, value in _flags_and_values([*scope.exported, *words]):
+        if name == "-C":  # each starts from the one before
+            if not (value and scope.in_workspace(value)):
+                return False
+            scope = scope.child(folders=scope.resolve(value))
+        elif _NAMES_A_FOLDER.fullmatch(name):
+            paths.append(value)
+    if risk.reach == "venv":
+        paths += [] if mentions(words, ["--target"]) else scope.state.variables.get(VENV, [UNKNOWN])
+    else:
+        paths.append(".")
+    if risk.reach == "files":
+        paths += [word.removeprefix("file:") for word in words if word and not _IS_NO_PATH.match(word)]
+    return all(path and scope.in_workspace(path) for path in paths)
 
 
 def find_credentials(scope: Scope, words: list[str]) -> None:

@@ -7,7 +7,7 @@ from functools import cache
 RUNNING_KINDS = ("COMMAND", "SCRIPT")
 """An operand of these kinds takes all the words that are left."""
 _KINDS = {"TEXT", "FILE", "TREE", "MEASURED", "PATHSPEC", "TARGET", "FOLDER", "SQL", *RUNNING_KINDS}
-_MARKS = {"*", "--", "single-dash", "flags-first", "flags-last", "elsewhere", "sends"}
+_MARKS = {"*", "--", "single-dash", "flags-first", "flags-last", "elsewhere", "losses-only", "sends"}
 _FLAG = re.compile(r"([+!]?)(-[^=?]+|-\?)(\?|=.*|)")
 
 
@@ -19,6 +19,8 @@ class Usage:
     """The flags that take a value only if it is attached."""
     needed: set[str] = field(default_factory=set)
     forbidden: set[str] = field(default_factory=set)
+    forbidden_words: list[str] = field(default_factory=list)
+    """Regular expressions that no word may hold."""
     operands: list[str] = field(default_factory=list)
     least_operands: int = 0
     repeats: bool = False
@@ -54,6 +56,8 @@ def parse(notation: str) -> Usage:
             continue
         if token.startswith(">"):
             usage.prints = token[1:]
+        elif token.startswith("!/"):
+            usage.forbidden_words.append(token[2:-1])
         elif flag := _FLAG.fullmatch(token):
             _add_flags(usage, *flag.groups())
         else:

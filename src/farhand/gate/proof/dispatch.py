@@ -6,12 +6,12 @@ import re
 from farhand.gate.programs import described, risks
 from farhand.gate.programs.catalogue import catalogue
 from farhand.gate.proof.scope import Scope
-from farhand.gate.rules import RULES
+from farhand.gate.rules import RULES, users
 from farhand.gate.shell.expansion import ANYTHING, Values
 from farhand.gate.wildcards import MANY, ONE, STAR, is_known, may_match, shown
 
 _SYSTEM_PROGRAMS = re.compile(r"(/usr(/local)?)?/s?bin|/snap/bin|/opt/homebrew/bin")
-_VARIANT = re.compile(r"(python|pip|php|ruby|perl|lua|gcc|clang|php-fpm)-?[0-9.]+|(mkfs|fsck)\.\w+")
+_VARIANT = re.compile(r"(python|pip|php|ruby|perl|lua|gcc|clang|php-fpm)-?[0-9.]+|(mkfs|fsck|newfs)[._]\w+")
 _INIT_SCRIPTS = re.compile(r"(/usr/local)?/etc/(rc\.d/)?(init|rc)\.d")
 
 
@@ -42,11 +42,17 @@ def run(scope: Scope, words: list[str]) -> Values:
 
 
 def _run(scope: Scope, program: str, words: list[str]) -> Values:
+    scope.findings.programs.add(program)
+    if program == "sudo" and scope.findings.follows_sudo:
+        return users.sudo(scope, words)
     call = described.follow(scope, program, words)
+    if scope.is_another_user:
+        users.check_program(scope, call.name, words)
     if (printed := described.prove(call)) is not None:
         return printed
     if rule := RULES.get(program):
-        return rule(scope, program, words) or ANYTHING
-    described.give_up(call)
+        printed = rule(scope, program, words)
+    else:
+        described.give_up(call)
     risks.find_listed(scope, program, words)
-    return ANYTHING
+    return printed or ANYTHING

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from farhand.gate.credentials import is_credential, is_login_credential
-from farhand.gate.findings import Findings
+from farhand.gate.findings import DATA_LOSS, Findings
 from farhand.gate.paths import is_within, resolve
 from farhand.gate.shell.expansion import ANYTHING, Values
 from farhand.gate.wildcards import DEEP, UNKNOWN, is_known, may_match, shown
@@ -14,6 +14,9 @@ _HARMLESS_SINK = re.compile(r"/dev/(null|stdout|stderr|fd/[12]|tty)")
 _NOT_A_SYSTEM_FILE = re.compile(r"/dev/(shm|fd|tcp|udp|pts)/.*|/dev/zero|/proc/self/fd/.*|/usr/home/.*")
 _DISK = re.compile(r"/dev/([shv]d|xvd|nvme|mmcblk|md|dm-|loop|nbd|mapper/|r?disk|a?da[0-9]|vg|zvol/|root).*")
 _THROUGH_A_PROCESS = re.compile(r"/proc/.+/(cwd|root|fd)/|/dev/fd/(?!63/).+/")
+_RECORDS = re.compile(
+    r"(?!/tmp/|/var/tmp/).*(/(logs?|backups?)/.+|\.(db|sqlite3?|rdb|aof|tfstate|qcow2)|/\.\w+_history)"
+)
 _SYSTEM_FOLDERS = """
     etc boot usr bin sbin lib lib32 lib64 sys proc dev var/lib var/spool run/systemd
     System Library private/etc
@@ -52,8 +55,12 @@ class Scope:
     """Judge a program with its arguments, and say what it may print."""
     run_script: Callable[["Scope", str], Values]
     input: Values = ANYTHING
+    exported: list[str] = field(default_factory=list)
+    """Each `NAME=value` that has gone into any program's environment so far. All scopes share it."""
     arrived: Values = frozenset()
     """Where the shell may be if the latest `cd` worked, whatever became of the earlier ones."""
+    is_another_user: bool = False
+    """Whether it runs behind sudo, and so with rights that the login lacks."""
 
     def go_to(self, folders: Values, arrived: Iterable[str]) -> None:
         self.state = replace(self.state, folders=folders)
@@ -126,6 +133,13 @@ class Scope:
             elif _is_system(each) and not self._owns(each):
                 self.findings.risk("system-path-write", f"it changes the system path {shown(each)}")
         self.doubt(f"it writes to {shown(path)}")
+
+    def discard(self, path: str) -> None:
+        """The command removes or empties the one file `path`."""
+        if path and any(_RECORDS.fullmatch(each) and not self._owns(each) for each in self.resolve(path)):
+            self.findings.risk(
+                DATA_LOSS, f"it discards {shown(path)}, which looks like a log, a backup or a database"
+            )
 
     def delete_tree(self, path: str, program: str) -> None:
         if path and not self.in_workspace(path, strictly=True):

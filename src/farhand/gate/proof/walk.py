@@ -25,6 +25,7 @@ from farhand.limits import COMMAND_BYTES
 _ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*\+?=")
 _DECLARERS = ("export", "local", "readonly", "declare", "typeset")
 _PIPE = "/dev/fd/63"
+_PRINTS_NOTHING = re.compile(r"""|:|true|cat /dev/null|(echo( -n)?|printf)( ''| "")?""")
 
 
 def run_script(scope: Scope, text: str) -> Values:
@@ -105,12 +106,15 @@ class _Walk:
     def _statement(self, statement: Statement) -> Values:
         scope, words = self.scope, statement.words
         inherited = fed = scope.input
-        if statement.piped:
-            fed = self.printed.get(statement.source, ANYTHING) if statement.source else ANYTHING
+        if statement.source:
+            fed = self.printed.get(statement.source, ANYTHING)
+        elif statement.piped:  # from a block, which may hold any of the statements so far
+            scope.findings.spend(len(self.printed))
+            fed = ANYTHING.union(*(texts for each, texts in self.printed.items() if not each.detached))
         if self.redirects_a_block:
             fed |= ANYTHING
         for redirect in statement.redirects:
-            fed = self._redirect(redirect) or fed
+            fed = self._redirect(redirect, statement) or fed
         if words and words[0].source in ("for", "select", "case"):
             self._head(words)
             return ANYTHING
@@ -126,6 +130,7 @@ class _Walk:
                     assignment.startswith("IFS=") and words[count].source == "read"
                 ):
                     variables.export(scope, assignment)
+                    scope.exported.append(assignment)
             if count == len(words):
                 variables.assign_all(scope, [each for (each,) in values])
         printed: Values = frozenset()
@@ -155,7 +160,7 @@ class _Walk:
                 self.scope, words[1].source, frozenset({NUMBER} if numbers else items) or ANYTHING
             )
 
-    def _redirect(self, redirect: Redirect) -> Values | None:
+    def _redirect(self, redirect: Redirect, statement: Statement) -> Values | None:
         """Judge it, and say what it gives as input, if it gives any."""
         scope, operator = self.scope, redirect.operator
         is_input = operator[0] == "<" and redirect.descriptor in ("", "0")
@@ -170,6 +175,8 @@ class _Walk:
                     scope.read(target)
                 if ">" in operator:
                     scope.write(target)
+                if operator in (">", ">|") and _is_silent(statement):
+                    scope.discard(target)
         return scope.input | ANYTHING if is_input else None
 
     def _expand(self, words: list[Word], *, split: bool = True) -> list[list[str]]:
@@ -193,6 +200,11 @@ class _Walk:
 
 def _alters_output(redirect: Redirect) -> bool:
     return ">" in redirect.operator and (redirect.descriptor != "2" or redirect.operator == ">&")
+
+
+def _is_silent(statement: Statement) -> bool:
+    text = " ".join(word.source for word in statement.words)
+    return bool(_PRINTS_NOTHING.fullmatch(text)) and not statement.follows_a_block
 
 
 def _is_cd(link: Block | Statement) -> bool:

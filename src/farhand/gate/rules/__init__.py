@@ -35,7 +35,7 @@ _BY_NAMES: dict[str, Rule] = {
     "rg": searching.ripgrep,
     "sed gsed": sed.sed,
     "awk gawk mawk nawk": awk.awk,
-    "rm rimraf": changing.remove,
+    "rm rimraf unlink": changing.remove,
     "cp mv ln install rsync scp": changing.copy,
     "chmod chown chgrp chattr chcon setfacl setcap": changing.set_permissions,
     "dd": changing.dd,

@@ -38,6 +38,8 @@ def declare(scope: Scope, program: str, words: list[str]) -> None:
         variables.export(scope, word)
         if "=" in word:
             variables.assign_all(scope, [word])
+        name = word.partition("=")[0]
+        scope.exported += [f"{name}={value}" for value in scope.state.variables.get(name, ())]
 
 
 def test(scope: Scope, program: str, words: list[str]) -> None:

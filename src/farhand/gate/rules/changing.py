@@ -25,6 +25,7 @@ def remove(scope: Scope, program: str, words: list[str]) -> None:
         if recursive or DEEP in path or (may_be and UNKNOWN not in path):
             scope.delete_tree(path, program)
         scope.change(path)
+        scope.discard(path)
 
 
 def copy(scope: Scope, program: str, words: list[str]) -> None:
@@ -51,6 +52,8 @@ def copy(scope: Scope, program: str, words: list[str]) -> None:
         if not path or (program == "cp" and path == "/dev/null"):
             continue
         there.change(path)
+        if sources == ["/dev/null"]:
+            there.discard(path)
         for source in sources:
             there.change(f"{path}/{posixpath.basename(source)}")
 
@@ -76,6 +79,8 @@ def dd(scope: Scope, program: str, words: list[str]) -> None:
             if UNKNOWN in path:
                 scope.findings.risk("disk-write", "`dd` writes to a place that is not known until it runs")
             scope.write(path)
+            if "if=/dev/null" in words or "if=/dev/zero" in words:
+                scope.discard(path)
 
 
 def tar(scope: Scope, program: str, words: list[str]) -> None:

@@ -1,12 +1,13 @@
 """Programs that run other programs, with arguments or text that have to be put together first."""
 
+import posixpath
 import re
 from dataclasses import replace
 
 from farhand.gate.programs.arguments import mentions, read_flags
 from farhand.gate.programs.catalogue import flags_of
 from farhand.gate.programs.described import touch
-from farhand.gate.programs.risks import find_credentials
+from farhand.gate.programs.risks import find_credentials, find_listed
 from farhand.gate.proof import variables
 from farhand.gate.proof.scope import Scope
 from farhand.gate.rules.common import arguments, follow_commands_in
@@ -62,7 +63,8 @@ def env(scope: Scope, program: str, words: list[str]) -> Values | None:
         scope.doubt("`env -S` splits text into a command")
         command = [*text.split(), *command]
     while command and "=" in command[0]:
-        variables.export(scope, command.pop(0))
+        variables.export(scope, command[0])
+        scope.exported.append(command.pop(0))
     if not command:
         scope.doubt(variables.SHOWS_ENVIRONMENT)
         return None
@@ -118,6 +120,9 @@ def interpreter(scope: Scope, program: str, words: list[str]) -> Values | None:
         follow_commands_in(scope, code)
         for function, path in _DELETES_A_TREE.findall(code):
             scope.delete_tree(path or UNKNOWN, function)
+    if found.operands and not found.has("-c", "-e", "-r"):  # such as `manage.py flush` or `artisan db:wipe`
+        with scope.findings.losses_only():
+            find_listed(scope, posixpath.basename(found.operands[0]), found.operands[1:])
     if program in ("perl", "ruby") and mentions(words, ["-i"]):
         for path in read_flags(words, flags_of("perl")).operands:
             scope.write(path)

@@ -60,6 +60,7 @@ class Statement:
     """The simple command whose output is piped into this one."""
     detached: bool = False
     """It runs in a shell of its own: in a pipeline, or in the background."""
+    follows_a_block: bool = False
 
 
 class Script(NamedTuple):

@@ -31,10 +31,12 @@ class _Progress:
     """Here-documents whose bodies begin on the next line, each with its delimiter."""
     parentheses: int = 0
     in_pattern: bool = False
+    block_ended: bool = False
 
     def statement(self, start: int) -> Statement:
         if self.current is None:
             self.current = Statement(start, piped=self.piped, source=self.source, detached=self.piped)
+            self.current.follows_a_block = self.block_ended
             self.statements.append(self.current)
             self.piped, self.source = False, None
         return self.current
@@ -70,6 +72,7 @@ class Scanner(WordReader):
 
     def _operator(self, operator: str, progress: _Progress) -> None:
         ended, progress.current = progress.current, None
+        progress.block_ended = operator == ")" and not progress.in_pattern
         if operator == "\n":
             for redirect, delimiter in progress.documents:
                 redirect.target = self._body(delimiter, strip_tabs=redirect.operator == "<<-")
@@ -103,7 +106,7 @@ class Scanner(WordReader):
                 self.findings.doubt("a `case` pattern is computed")
                 progress.statements.append(Statement(start, [Word(":", [":"]), word]))
         elif keyword in _CLOSERS:
-            progress.in_pattern = False
+            progress.in_pattern, progress.block_ended = False, True
         elif keyword == "function":
             self.findings.doubt("it defines a function")
             self._skip_blanks()

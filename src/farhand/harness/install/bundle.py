@@ -34,7 +34,7 @@ def launch_record() -> bytes:
     code = hashlib.sha256()
     for path in sorted(SOURCE.parents[1].rglob("*.py")):
         code.update(path.read_bytes())
-    record = {"version": 1, "python": sys.executable, "home": str(store.home()), "digest": code.hexdigest()}
+    record = {"version": 1, "python": sys.executable, "home": str(store.folder()), "digest": code.hexdigest()}
     return json.dumps(record, indent=2).encode() + b"\n"
 
 

@@ -11,13 +11,13 @@ from farhand.harness.install.profiles import Profile
 from farhand.harness.install.shadow import shadows
 from farhand.harness.install.transaction import InstallError
 from farhand.settings import Settings
-from farhand.ssh import command
+from farhand.ssh import openssh
 
 _VERSION = re.compile(r"(\d+)\.(\d+)\.(\d+)(?:-([\w.-]+))?")
 
 
 def ssh() -> str:
-    return f"ssh: {command.client()}"
+    return f"ssh: {openssh.client()}"
 
 
 def _precedence(version: re.Match[str]) -> tuple[object, ...]:

@@ -78,13 +78,13 @@ class Installer:
             with suppress(OSError):  # only an empty one goes
                 profile.plugin.parent.rmdir()
         return (
-            f"Servers, jobs and settings are kept in {store.home()}. If the harness is running, restart it."
+            f"Servers, jobs and settings are kept in {store.folder()}. If the harness is running, restart it."
         )
 
     def _check(self) -> None:
         self.report("done", checks.ssh())
         self.report("done", checks.writable("harness home", self.home))
-        self.report("done", checks.writable("state folder", store.home()))
+        self.report("done", checks.writable("state folder", store.folder()))
         self.report("done", checks.harness(self.home))
         if found := checks.tailscale(config.load().settings):
             self.report("done", found)

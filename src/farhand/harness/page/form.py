@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from farhand.errors import ConnectError, InputError
+from farhand.client.client import Client
+from farhand.errors import ConnectError, FailureKind, InputError
 from farhand.harness.wire import Call, Method
-from farhand.servers import config, registry
 from farhand.servers.server import Server, alias_from
 from farhand.ssh import tailscale
 from farhand.ssh.destination import split_login
@@ -28,12 +28,14 @@ class Form(BaseModel, extra="forbid"):
     tags: str = ""
     description: str = ""
     trusted: bool = False
+    hop: str = ""
+    """How a hop is entered. It is only shown."""
 
     @classmethod
-    def of(cls, server: Server | None) -> Self:
+    def of(cls, client: Client, server: Server | None) -> Self:
         if server is None:
             return cls()
-        by_ssh: Literal["key", "password"] = "password" if registry.has_password(server) else "key"
+        by_ssh: Literal["key", "password"] = "password" if client.servers.has_password(server) else "key"
         return cls(
             alias=server.alias,
             host=server.host,
@@ -44,6 +46,7 @@ class Form(BaseModel, extra="forbid"):
             tags=", ".join(server.tags),
             description=server.description,
             trusted=server.trusted,
+            hop=visible(server.address) if server.is_hop else "",
         )
 
     def fields(self) -> dict[str, Any]:
@@ -62,53 +65,48 @@ class Form(BaseModel, extra="forbid"):
         }
 
 
-def _stored(alias: str | None) -> Server | None:
-    return None if alias is None else config.load().server(alias)
+async def read(call: Call, alias: str | None = None) -> dict[str, Any]:
+    client = call.client
+    return Form.of(client, None if alias is None else client.servers.get(alias)).model_dump()
 
 
-async def read(_: Call, alias: str | None = None) -> dict[str, Any]:
-    return Form.of(_stored(alias)).model_dump()
-
-
-def _save(alias: str | None, edits: dict[str, Any]) -> str:
-    old = _stored(alias)
-    before = Form.of(old)
+async def save(call: Call, edits: dict[str, Any], alias: str | None = None) -> str:
+    """Change the server called `alias`, or add one. Returns its alias."""
+    client = call.client
+    old = None if alias is None else client.servers.get(alias)
+    before = Form.of(client, old)
     form = Form.model_validate(before.model_dump() | edits)
-    new = Server.checked(**form.fields())
+    new = Server.checked(**(old.model_dump() if old else {}) | form.fields())
 
     password: str | None = None
     if form.sign_in == "password":
-        kept = old and before.sign_in == "password" and old.destination.address == new.destination.address
+        kept = old and before.sign_in == "password" and old.address == new.address
         if not (form.password or kept):
-            raise InputError(f"Type the password for {new.destination.address}. None is stored for it.")
+            raise InputError(f"Type the password for {new.address}. None is stored for it.")
         password = form.password or None
     elif form.sign_in != before.sign_in:
         password = ""
 
     if old is None:
-        registry.add(new, password)
+        await client.servers.add(new, password)
     else:
         # Only what was edited, so that nothing which the form cannot show is lost.
         changes = {name: value for name, value in form.fields().items() if value != before.fields()[name]}
-        registry.update(old.alias, password=password, **changes)
+        changes |= {"trusted": form.trusted} if "trusted" in edits else {}
+        await client.servers.change(old.alias, password=password, **changes)
     return new.alias
 
 
-async def save(_: Call, edits: dict[str, Any], alias: str | None = None) -> str:
-    """Change the server called `alias`, or add one. Returns its alias."""
-    return await asyncio.to_thread(_save, alias, edits)  # the keyring may wait for a person
-
-
-async def peers(_: Call) -> list[dict[str, Any]]:
+async def peers(call: Call) -> list[dict[str, Any]]:
     """The tailnet's machines, online ones first, each with the form filled in for it."""
-    loaded = config.load()
+    loaded = call.client.config
     try:
         found = await asyncio.to_thread(tailscale.peers, loaded.settings)
     except ConnectError as error:
-        if error.kind == "no-tailscale":
+        if error.kind == FailureKind.NO_TAILSCALE:
             return []
         raise
-    registered = {tailscale.find(found, server.host) for server in loaded.servers.values()}
+    registered = {tailscale.find(found, each.host) for each in loaded.servers.values() if not each.is_hop}
     return [
         {
             "name": visible(peer.name),
@@ -127,4 +125,4 @@ async def peers(_: Call) -> list[dict[str, Any]]:
     ]
 
 
-QUESTIONS: dict[str, Method] = {"servers.form": read, "servers.save": save, "servers.peers": peers}
+METHODS: dict[str, Method] = {"servers.form": read, "servers.save": save, "servers.peers": peers}

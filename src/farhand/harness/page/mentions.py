@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from farhand.harness.wire import Call, Method
-from farhand.servers import config
 from farhand.text import visible
 
 OFFERED = 8
@@ -18,14 +17,14 @@ def _best(abouts: dict[str, str], query: str) -> list[tuple[str, str]]:
     return [(target, abouts[target]) for target in found[:OFFERED]]
 
 
-async def mentions(_: Call, query: str) -> list[dict[str, str]]:
-    servers = config.load().servers.values()
+async def mentions(call: Call, query: str) -> list[dict[str, str]]:
+    servers = call.client.servers.list()
     tagged = defaultdict(list)
     for server in servers:
         for tag in server.tags:
             tagged[f"tag:{tag}"].append(server.alias)
     groups = {
-        "server": {server.alias: server.description or server.destination.address for server in servers},
+        "server": {server.alias: server.description or server.address for server in servers},
         "servers": {target: ", ".join(aliases) for target, aliases in tagged.items()},
     }
     # The reference has no `@`, because the harness tells the model that `@` begins a path.
@@ -36,4 +35,4 @@ async def mentions(_: Call, query: str) -> list[dict[str, str]]:
     ]
 
 
-QUESTIONS: dict[str, Method] = {"mentions": mentions}
+METHODS: dict[str, Method] = {"mentions": mentions}

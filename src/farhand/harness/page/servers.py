@@ -1,20 +1,12 @@
 """The list of servers: showing, checking, importing and removing them."""
 
-import asyncio
 from typing import Any
 
-from farhand.errors import FarhandError
 from farhand.harness.wire import Call, Method
-from farhand.host import facts
-from farhand.host.fleet import Fleet
-from farhand.servers import config, imports, registry, status
+from farhand.servers import describing, imports
 from farhand.servers.server import Server
-from farhand.servers.status import Facts, Failure, Status, Statuses
-from farhand.ssh.destination import is_tailnet
+from farhand.servers.status import Facts, Status, Statuses
 from farhand.text import visible
-
-_logins = asyncio.Semaphore(8)
-_checks: dict[str, asyncio.Task[None]] = {}
 
 
 def _usage(total: int | None, available: int | None) -> dict[str, int] | None:
@@ -31,59 +23,39 @@ def _shown_facts(found: Facts) -> dict[str, Any]:
     }
 
 
-def _shown(server: Server, known: Status) -> dict[str, Any]:
+def _shown(server: Server, known: Status, is_being_checked: bool) -> dict[str, Any]:
     """Field by field: a server's ssh options, for one, may hold a secret."""
-    latest, check = known.failure or known.facts, _checks.get(server.alias)
+    latest = known.failure or known.facts
     return {
         "alias": server.alias,
-        "address": server.destination.address,
+        "address": visible(server.address),
         "description": visible(server.description),
         "tags": server.tags,
-        "tailnet": server.transport == "tailscale" or is_tailnet(server.host),
+        "tailnet": describing.on_tailnet(server),
         "trusted": server.trusted,
-        "state": "checking" if check and not check.done() else known.state,
+        "state": "checking" if is_being_checked else known.state,
         "checked": latest and latest.checked_at.isoformat(),
         "failure": known.failure and known.failure.model_dump(include={"kind", "message", "fix"}),
         "facts": known.facts and _shown_facts(known.facts),
     }
 
 
-async def list_servers(_: Call) -> list[dict[str, Any]]:
-    statuses = Statuses.load()
-    return [_shown(server, statuses.of(server)) for server in config.load().servers.values()]
+async def list_servers(call: Call) -> list[dict[str, Any]]:
+    servers, statuses = call.client.servers, Statuses.load()
+    return [_shown(each, statuses.of(each), servers.is_being_checked(each.alias)) for each in servers.list()]
 
 
-async def _check(server: Server) -> None:
-    # A connection of its own proves that signing in still works, and is not left open afterwards.
-    async with _logins, Fleet() as fleet:
-        try:
-            await facts.probe(fleet, server)
-        except FarhandError as error:
-            status.record(server, Failure(checked_at=status.now(), kind=error.code, message=str(error)))
-
-
-def _cancel_check(alias: str) -> None:
-    if check := _checks.pop(alias, None):
-        check.cancel()
-
-
-async def check(_: Call, aliases: list[str]) -> None:
+async def check(call: Call, aliases: list[str]) -> None:
     """Only begins: a browser has few connections, so the page watches the list instead of waiting."""
-    for server in list(map(config.load().server, aliases)):
-        _cancel_check(server.alias)
-        _checks[server.alias] = asyncio.create_task(_check(server))
+    for server in list(map(call.client.servers.get, aliases)):
+        call.client.servers.start_check(server.alias)
 
 
-async def remove(_: Call, alias: str) -> None:
-    _cancel_check(alias)
-    await asyncio.to_thread(registry.remove, alias)
+async def remove(call: Call, alias: str) -> None:
+    await call.client.servers.remove(alias)
 
 
-async def _candidates(file: str) -> list[imports.Candidate]:
-    return await asyncio.to_thread(imports.scan, file.strip() or None)
-
-
-async def scan(_: Call, file: str) -> list[dict[str, Any]]:
+async def scan(call: Call, file: str) -> list[dict[str, Any]]:
     return [
         {
             "alias": each.alias or visible(each.label),
@@ -91,15 +63,16 @@ async def scan(_: Call, file: str) -> list[dict[str, Any]]:
             "registered": each.registered,
             "problem": each.problem and visible(each.problem),
         }
-        for each in await _candidates(file)
+        for each in await call.client.servers.candidates(file.strip() or None)
     ]
 
 
-async def register(_: Call, file: str, aliases: list[str]) -> None:
-    await asyncio.to_thread(imports.register, imports.choose(await _candidates(file), aliases))
+async def register(call: Call, file: str, aliases: list[str]) -> None:
+    servers = call.client.servers
+    await servers.register(imports.choose(await servers.candidates(file.strip() or None), aliases))
 
 
-QUESTIONS: dict[str, Method] = {
+METHODS: dict[str, Method] = {
     "servers.list": list_servers,
     "servers.check": check,
     "servers.remove": remove,

@@ -65,8 +65,8 @@ class Controls(BaseModel, extra="forbid"):
         }
 
 
-async def read(_: Call) -> dict[str, Any]:
-    settings, variables = config.load().settings, overrides()
+async def read(call: Call) -> dict[str, Any]:
+    settings, variables = call.client.config.settings, overrides()
     overridden = {name: variables.get(_SETTING_BEHIND.get(name, name)) for name in Controls.model_fields}
     return {
         "values": Controls.of(settings).model_dump(),
@@ -76,7 +76,7 @@ async def read(_: Call) -> dict[str, Any]:
 
 
 async def change(call: Call, changes: dict[str, Any]) -> dict[str, Any]:
-    controls = Controls.model_validate(Controls.of(config.load().settings).model_dump() | changes)
+    controls = Controls.model_validate(Controls.of(call.client.config.settings).model_dump() | changes)
     changed = {_SETTING_BEHIND.get(name, name) for name in changes}
     values = {name: value for name, value in controls.settings().items() if name in changed}
     # All of them first, so that one bad value stores none.
@@ -86,4 +86,4 @@ async def change(call: Call, changes: dict[str, Any]) -> dict[str, Any]:
     return await read(call)
 
 
-QUESTIONS: dict[str, Method] = {"settings.read": read, "settings.change": change}
+METHODS: dict[str, Method] = {"settings.read": read, "settings.change": change}

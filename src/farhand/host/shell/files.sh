@@ -22,21 +22,25 @@ fi
 
 if command -v cksum >/dev/null; then checksum=cksum; else checksum=md5sum; fi
 
+# mksh counts in 32 bits, so the lengths of two sizes are compared first.
+is_at_most() { [ ${#1} -lt ${#2} ] || { [ ${#1} = ${#2} ] && [ "$1" -le "$2" ]; }; }
+
 is_coarse() {
   case $1 in *'.000000000;'* | *'.000000000 +0000;'*) return 0 ;; esac
   return 1
 }
 
-# Sets $version. Times in whole seconds cannot tell two changes apart, so a checksum joins them.
+# Sets $version. Times in whole seconds cannot tell two changes apart, so a checksum joins them, unless
+# $2 says that none is needed.
 version_of() {
   version=$(describe "$1")
   version=${version#"$token"}
   version=${version%%"$nl"*}
-  is_coarse "$version" || return 0
+  is_coarse "$version" && [ -z "$2" ] || return 0
   size=${version#* }
   if [ -d "$1" ]; then
     version=$version$(ls -a "$1/" | $checksum)
-  elif [ -f "$1" ] && [ -s "$1" ] && [ "${size%% *}" -le "$checksum_limit" ]; then
+  elif [ -f "$1" ] && [ -s "$1" ] && is_at_most "${size%% *}" "$checksum_limit"; then
     version=$version$($checksum <"$1")
   fi
 }
@@ -122,25 +126,28 @@ scan() (
 # OpenBSD's head counts only lines.
 if head -c 1 </dev/null; then first() { head -c "$1"; }; else first() { trickle "$1"; }; fi
 
-# window OFFSET LENGTH, of the input. dd seeks, whereas tail may read its way there, or give up at 2 GiB.
+# window LAST LENGTH prints the input that follows the byte at LAST, which is -1 for the start.
+# dd seeks, whereas tail may read its way there, or give up at 2 GiB.
 window() {
-  if [ "$1" != 0 ] && ! said=$(dd bs=1 skip=$(($1 - 1)) count=1 2>&1 >/dev/null); then
+  if [ "$1" != -1 ] && ! said=$(dd bs=1 skip="$1" count=1 2>&1 >/dev/null); then
     printf %s "${said%%"$nl"*}" >&2
   elif [ "$2" != 0 ]; then
     first "$2"
   fi
 }
 
-# fetch PATH OFFSET LENGTH LARGEST: a file larger than LARGEST, if that is given, is refused.
+# fetch PATH LAST LENGTH LARGEST: a file larger than LARGEST, if that is given, is refused.
 fetch() {
   # Merely opening a device or a pipe can have effects.
   [ -f "$1" ] || { refuse_kind "$1" EINVAL; return; }
-  version_of "$1"
+  version_of "$1" "$5"
   [ -n "$version" ] || { refuse ENOENT; return; }
   size=${version#* }
-  [ -z "$4" ] || [ "${size%% *}" -le "$4" ] || { refuse EFBIG; return; }
+  [ -z "$4" ] || is_at_most "${size%% *}" "$4" || { refuse EFBIG; return; }
   printf %s "$version"
   say part
   complaint=$({ window "$2" "$3" <"$1" >&8; } 2>&1)
   if [ -z "$complaint" ]; then say ok; else refuse "$complaint"; fi
 }
+
+fetch_more() { fetch "$@" no_checksum; }

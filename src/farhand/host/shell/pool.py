@@ -1,36 +1,36 @@
-"""The lanes to one server: one is enough until a command occupies it."""
+"""The workers to one server: one is enough until a command occupies it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from farhand.errors import FarhandError
+from farhand.host.pipes import Pipes
 from farhand.host.protocol import link_lost
-from farhand.host.shell.lane import Lane
-from farhand.ssh.channel import Channel
+from farhand.host.shell.worker import Worker
 
-_SPARE_LANES = 3
+_SPARE_WORKERS = 3
 _RETRY_SECONDS = 5.0
-"""How long a busy lane is awaited when the server allows no other."""
+"""How long a busy worker is awaited when the server allows no other."""
 
 
 class Pool:
-    def __init__(self, first: Channel, connect: Callable[[], Awaitable[Channel]]) -> None:
+    def __init__(self, first: Pipes, connect: Callable[[], Awaitable[Pipes]]) -> None:
         self.lost: str | None = None
-        """Why the link ended. Losing one lane counts as losing all."""
+        """Why the link ended. Losing one worker counts as losing all."""
         self.went_silent = False
-        self._name = first.destination.name
+        self._name = first.name
         self._connect = connect
-        self._lanes = [Lane(first, self.abort)]
+        self._workers = [Worker(first, self.abort)]
         self._opening: asyncio.Task[None] | None = None
         self._closing: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
 
-    async def lane(self) -> Lane:
-        """A lane to use at once: whichever comes first of one set free and one newly opened."""
+    async def worker(self) -> Worker:
+        """A worker to use at once: whichever comes first of one set free and one newly opened."""
         while not self.lost:
-            if available := [lane for lane in self._lanes if lane.is_available]:
-                return min(available, key=lambda lane: lane.load)
+            if available := [worker for worker in self._workers if worker.is_available]:
+                return min(available, key=lambda worker: worker.load)
             # One login at a time, since sshd drops a burst of them.
             if not self._opening or self._opening.done():
                 self._opening = asyncio.create_task(self._open())
@@ -43,9 +43,9 @@ class Pool:
 
     async def _open(self) -> None:
         try:
-            self._lanes.append(Lane(await self._connect(), self.abort))
+            self._workers.append(Worker(await self._connect(), self.abort))
         except FarhandError:
-            if not self._lanes:
+            if not self._workers:
                 self.lost = "it could not be opened again"
                 raise
             if not await self._is_one_freed():
@@ -53,7 +53,7 @@ class Pool:
 
     async def _is_one_freed(self) -> bool:
         with suppress(TimeoutError):
-            return any(lane.is_available for lane in self._lanes) or await asyncio.wait_for(
+            return any(worker.is_available for worker in self._workers) or await asyncio.wait_for(
                 self._changed.wait(), _RETRY_SECONDS
             )
         return False
@@ -67,18 +67,18 @@ class Pool:
         self._changed.set()
         self._changed = asyncio.Event()
 
-    def release(self, lane: Lane) -> None:
-        """Take a lane back from a command that ended in good order."""
-        lane.is_running_a_command = False
-        for spare in [each for each in self._lanes if not each.load][_SPARE_LANES:]:
+    def release(self, worker: Worker) -> None:
+        """Take a worker back from a command that ended in good order."""
+        worker.is_running_a_command = False
+        for spare in [each for each in self._workers if not each.load][_SPARE_WORKERS:]:
             self.drop(spare)
         self._wake()
 
-    def drop(self, lane: Lane, why: str = "Farhand closed it") -> None:
-        """Close a lane, which ends the command that runs there."""
-        if lane in self._lanes:
-            self._lanes.remove(lane)
-            closing = lane.abort(why)
+    def drop(self, worker: Worker, why: str = "Farhand closed it") -> None:
+        """Close a worker, which ends the command that runs there."""
+        if worker in self._workers:
+            self._workers.remove(worker)
+            closing = worker.abort(why)
             self._closing.add(closing)
             closing.add_done_callback(self._closing.discard)
 
@@ -86,8 +86,8 @@ class Pool:
         if self.lost:
             return
         self.lost, self.went_silent = why, silent
-        for lane in list(self._lanes):
-            self.drop(lane, why)
+        for worker in list(self._workers):
+            self.drop(worker, why)
         if self._opening:
             self._opening.cancel()
         self._wake()

@@ -2,57 +2,47 @@
 #
 #   listen | launch | relay (one for each stream)
 #
-# All of them report to `guard` on descriptor 3. It alone signals the group.
+# All of them report to `guard` on descriptor 3. It alone signals the command.
 
 if command -v setsid >/dev/null; then setsid=setsid; else setsid=; fi
 if command -v bash >/dev/null; then best_shell=bash; else best_shell=sh; fi
 
-# Zombies count for `kill`, and a container's init may never reap them; /proc tells them apart.
-group_is_gone() {
-  case $(kill -0 "-$1" 2>&1) in *'o such process'*) return 0 ;; esac
-  grep -qs ") Z [0-9]* $1 " /proc/[0-9]*/stat && ! grep -qs ") [^Z] [0-9]* $1 " /proc/[0-9]*/stat
+# end_command LEADER MARK GRACE
+end_command() {
+  set -- "$1" "${2:+FH_COMMAND=$2}" "$3"
+  kill -0 "-$1" || ! kill -0 "$1" && { end_descendants "$@"; return; }
+  # With neither setsid nor job control a command has no group, so we cannot be sure to have found all of it.
+  end_descendants '' "$2" "$3" "$1"
+  return 1
 }
 
-# signal_group SIGNAL GROUP SECONDS: true if it was gone in time.
-signal_group() {
-  kill "-$1" "-$2"
-  sleep "$3" >/dev/null 8>&- 9>&- &
-  until group_is_gone "$2"; do
-    kill -0 $! || return
-    sleep 0.02 || sleep 1
-  done
-  kill -9 $!
-  # Left for later, its SIGCHLD makes BusyBox drop a message that is waiting on a full pipe.
-  wait $!
-  return 0
-}
-
-end_group() {
-  # With neither setsid nor job control, a command has no group. Closing the lane then ends its children.
-  if ! kill -0 "-$1" && kill "$1"; then return 1; fi
-  signal_group TERM "$1" "$2" || signal_group KILL "$1" 2
-}
-
-# For a command whose own lane is clogged with input.
-stop_group() {
-  if (end_group "$@"); then printf gone; fi
+# For a command whose own worker may not hear the order.
+stop_command() {
+  if (end_command "$@"); then printf gone; fi
   say ok
 }
 
-# Pass on the client's input and its orders, until it is done with this command.
-listen() {
+# Pass on the client's input and its orders, until it is done with this command. The input is closed by
+# becoming a new shell, since mksh keeps a second descriptor of the pipe. Once the link is lost there is a
+# pause, for the command must not take input that was cut short for the whole.
+listener='
   while read -r order size; do
     case $order in
       input) take "$size" || break ;;
-      close) exec >/dev/null ;;
+      close) export listener; exec sh -c "ev\al \"\$listener\"" "$0" "$1" >/dev/null ;;
       stop) echo stop >&3 ;;
-      done) echo done >&3; return ;;
+      done) echo done >&3; exit ;;
       *) break ;;
     esac
   done
   echo lost >&3
-  sleep 1 # the command must not take input that was cut short for the whole
-  hang_up
+  sleep 1
+  kill -HUP "-$1"
+'
+
+listen() {
+  set -- $$
+  eval "$listener"
 }
 
 # Input that the command does not want is dropped, so that the orders behind it are heard.
@@ -70,11 +60,26 @@ parent='
   printf "\377%s.\n" "$0" >&6
 '
 
+# The words travel to the parent in variables, where `pgrep -f` does not look.
 launch() {
-  set -- sh -c "$parent" "$token" $setsid sh -c 'echo "group $$" >&3; exec env "$@" 3>&-' sh "PWD=$PWD" "$@"
+  set -- $setsid sh -c 'echo "group $$" >&3; exec env ${0:+FH_COMMAND=$0} "$@" 3>&-' "$mark" "PWD=$PWD" "$@"
+  words= names= count=0
+  for word; do
+    count=$((count + 1))
+    export "fh_$count=$word"
+    words="$words \"\$fh_$count\"" names="$names fh_$count"
+  done
+  export fh_parent="set -- $words; unset fh_parent $names; $parent"
+  set -- sh -c 'ev\al "$fh_parent"' "$token"
+  if [ -n "$with_functions" ]; then
+    exec 7</dev/null
+    command exec 7<<END
+$functions
+END
+  fi
   unset LC_ALL
-  eval "$login_environment" # one of our variables may have had the name of one of the user's
-  exec "$@" 2>&3 5>&- 8>&- 9>&-
+  # One of our variables may have had the name of one of the user's.
+  eval "$login_environment; exec \"\$@\" 2>&3 5>&- 8>&- 9>&- ${with_functions:+7<&7}"
 }
 
 # The command never holds ssh's own pipes: a child that it leaves behind would write into later replies.
@@ -110,28 +115,31 @@ guard() {
     case $order:$group in
       stop:?*)
         order=
-        if end_group "$group" "$1"; then say 'stopped gone'; else say stopped; fi
+        if end_command "$group" "$mark" "$grace"; then say 'stopped gone'; else say stopped; fi
         ;;
       lost:?*) break ;;
       done:*) kill $stdout $stderr ;;
     esac
   done
-  [ -n "$exited" ] || [ -z "$group" ] || end_group "$group" 1
+  if [ -z "$exited" ] && [ -n "$group" ]; then
+    kill -TERM "-$group" # at once, since its input is about to end
+    end_command "$group" "$mark" 1
+  fi
   [ "$order" = done ]
 }
 
-# run FOLDER GRACE HAS_INPUT [NAME=VALUE]... SHELL -c SCRIPT
+# run FOLDER GRACE HAS_INPUT WITH_FUNCTIONS MARK [NAME=VALUE]... SHELL -c SCRIPT
 run() {
-  folder=$1 grace=$2 has_input=$3
-  shift 3
+  folder=$1 grace=$2 has_input=$3 with_functions=$4 mark=$5
+  shift 5
   if ! cd "$folder"; then
     if [ -d "$folder" ]; then refuse EACCES; else refuse_kind "$folder" ENOTDIR; fi
-    listen >/dev/null 3>&1
+    (listen >/dev/null 3>&1) || hang_up
     return
   fi
   say begin >&9
   {
     if [ -n "$has_input" ]; then listen | spill | relayed "$@"; else listen | relayed "$@" </dev/null; fi
-  } 3>&1 | guard "$grace" || hang_up
+  } 3>&1 | guard || hang_up
   cd /
 }

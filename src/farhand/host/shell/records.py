@@ -1,30 +1,13 @@
 """Reading what `files.sh` prints. Anything malformed is a `ValueError`."""
 
-import errno
-import os
 import posixpath
 import secrets
 
 from farhand.host.protocol import Entry, Kind, Look, Stat
 from farhand.host.shell.wire import decode
-from farhand.text import visible
 
 _KINDS: dict[str, Kind] = {"-": "file", "d": "directory"}
 _COARSE = (".000000000;", ".000000000 +0000;")
-# dash and BusyBox word these in their own way.
-_WORDINGS = {os.strerror(number): number for number in errno.errorcode} | {
-    "Directory nonexistent": errno.ENOENT,
-    "nonexistent directory": errno.ENOENT,
-}
-
-
-def refusal(complaint: str) -> OSError:
-    """The error for an errno's name, or for what a tool said in the C locale."""
-    for line_end in reversed(complaint.split(": ")):
-        for wording, number in _WORDINGS.items():
-            if line_end.startswith(wording) or line_end == errno.errorcode[number]:
-                return OSError(number, os.strerror(number))
-    return OSError(errno.EIO, visible(complaint))
 
 
 def stat_of(version: str) -> Stat:

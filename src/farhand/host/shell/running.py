@@ -1,4 +1,4 @@
-"""The near side of `processes.sh`: one command, from its request to the moment its lane is free."""
+"""The near side of `processes.sh`: one command, from its request to the moment its worker is free."""
 
 import asyncio
 import math
@@ -7,10 +7,11 @@ from contextlib import suppress
 
 from farhand import limits
 from farhand.errors import LinkLostError
+from farhand.host import errnos
+from farhand.host.launching import Launch
 from farhand.host.protocol import Command, Exit, Sink, Stream
-from farhand.host.shell import records
-from farhand.host.shell.lane import Lane, Reply
 from farhand.host.shell.wire import GarbageError, Message, Splitter, quote
+from farhand.host.shell.worker import Reply, Worker
 
 _LINGER = 0.2
 """How long output is awaited after the shell exits, while a background child holds the pipe."""
@@ -23,23 +24,23 @@ _BATCH = 2 * limits.MIB
 
 class NotStartedError(Exception):
     def __init__(self, complaint: str) -> None:
-        super().__init__(records.refusal(complaint).strerror)
+        super().__init__(errnos.from_complaint(complaint).strerror)
 
 
-def request(command: Command, folder: str, *, has_input: bool) -> str:
-    takes_input = quote("yes" if has_input else "")
-    variables = " ".join(quote(f"{name}={value}") for name, value in command.env.items())
+def request(command: Command, launch: Launch, folder: str, *, has_input: bool) -> str:
+    flags = ("yes" if flag else "" for flag in (has_input, launch.with_functions))
+    variables = (f"{name}={value}" for name, value in launch.env.items())
+    words = (folder, str(math.ceil(command.grace)), *flags, launch.mark, *variables)
     shell = "sh" if command.posix else "$best_shell"
-    grace = math.ceil(command.grace)
-    return f"run {quote(folder)} {grace} {takes_input} {variables} {shell} -c {quote(command.script)}"
+    return f"run {' '.join(map(quote, words))} {shell} -c {quote(launch.text)}"
 
 
 class Run:
-    def __init__(self, lane: Lane, reply: Reply, sink: Sink) -> None:
-        self._lane = lane
+    def __init__(self, worker: Worker, reply: Reply, sink: Sink) -> None:
+        self._worker = worker
         self._reply = reply
         self._sink = sink
-        self._splitters = {stream: Splitter(lane.mark(".")) for stream in ("stdout", "stderr")}
+        self._splitters = {stream: Splitter(worker.mark(".")) for stream in ("stdout", "stderr")}
         self._group: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._exit: Exit | None = None
         self._unfinished = 2
@@ -59,23 +60,28 @@ class Run:
                 await self._send(source[start : start + _BATCH])
         else:
             await _in_batches(source, self._send)
-        self._lane.send(b"close\n")
+        self._worker.send(b"close\n")
 
     async def _send(self, data: bytes) -> None:
         if self._stopping:
             await asyncio.Future()  # input that is cut short must never be closed as if it were whole
         self._fed += len(data)
-        self._lane.send(b"input %d\n%s" % (len(data), data))
-        await self._lane.drain()
+        self._worker.send(b"input %d\n%s" % (len(data), data))
+        await self._worker.drain()
 
-    async def stop_on(self, stop: asyncio.Event, from_elsewhere: Callable[[int], Awaitable[bool]]) -> None:
+    async def stop_on(
+        self, stop: asyncio.Event, from_elsewhere: Callable[[int | None], Awaitable[bool]]
+    ) -> None:
+        """`from_elsewhere` ends the command through another worker, by its group and its mark."""
         await stop.wait()
         self._stopping = True
         if self._is_clogged:
             gone = await from_elsewhere(await self._group)
             self._reply.add("stdout", Message("stopped", "gone" if gone else ""))
-        else:
-            self._lane.send(b"stop\n")
+            return
+        self._worker.send(b"stop\n")
+        if not self._reply.has_room.is_set():  # Podman passes no input on while its output lies unread
+            await from_elsewhere(None)
 
     async def outcome(self) -> Exit:
         while not (self._exit and not self._unfinished) and self._group_ended is not False:
@@ -88,12 +94,12 @@ class Run:
         return self._exit._replace(group_ended=bool(self._group_ended)) if self._exit else Exit(None)
 
     async def leave(self) -> bool:
-        """Tell the lane that the command is over. True if it can take another request."""
+        """Tell the worker that the command is over. True if it can take another request."""
         if self._group_ended is False:
             return False
-        self._lane.send(b"done\n")
+        self._worker.send(b"done\n")
         if self._is_clogged:  # a child may hold the input open, and never read it
-            self._lane.send(b"say idle\n")
+            self._worker.send(b"say idle\n")
             with suppress(TimeoutError, LinkLostError):
                 async with asyncio.timeout(_EXIT_SECONDS):
                     while (await self._reply.next())[1] != Message("idle"):

@@ -1,4 +1,4 @@
-"""What travels on a lane: a request is one line of `sh`, and messages lie amid raw output."""
+"""What travels on a worker: a request is one line of `sh`, and messages lie amid raw output."""
 
 import errno
 from typing import NamedTuple
@@ -7,7 +7,7 @@ _LONGEST_MESSAGE = 512
 
 
 class GarbageError(ValueError):
-    """The server sent what no lane would."""
+    """The server sent what no worker would."""
 
 
 class Message(NamedTuple):
@@ -16,7 +16,7 @@ class Message(NamedTuple):
 
 
 def quote(word: str) -> str:
-    """One word of a request. It holds no newline, since the lane reads a line at a time."""
+    """One word of a request. It holds no newline, since the worker reads a line at a time."""
     if "\0" in word:
         raise OSError(errno.EINVAL, "a name cannot hold a NUL character")
     return "'" + word.replace("'", "'\\''").replace("\n", "'\"$nl\"'") + "'"

@@ -13,7 +13,7 @@ check() {
   elif [ -n "$expected" ] && [ "$expected" != "${version:-absent}" ]; then
     problem=ESTALE
   elif [ -e "$path" ] && [ ! -w "$path" ]; then
-    problem=EACCES
+    attempt open_for_writing # for the real cause, such as a read-only file system
   fi
   [ -z "$problem" ]
 }
@@ -25,15 +25,17 @@ attempt() {
   return 1
 }
 
+open_for_writing() { true >>"$path"; }
 store_in() { store >"$1"; }
 copy() { store <"$1" >"$2"; }
 
-# Create $staged with all of the old file's attributes. A plain `cp -p` may drop some without a word,
-# so it is not trusted where there are tools that set them.
-imitate() {
-  cp --attributes-only --preserve=all "$path" "$staged" ||
-    { ! command -v setfacl && ! command -v setfattr && cp -p "$path" "$staged"; } >/dev/null
-}
+# `imitate` creates $staged with all of the old file's attributes, or fails. A plain `cp -p` may drop some
+# without a word. BusyBox's and toybox's always do, and others are not trusted where there are tools to set them.
+case $(cp --help 2>&1; command -v setfacl; command -v setfattr; command -v setextattr) in
+  *--attributes-only*) imitate() { cp --attributes-only --preserve=all,xattr "$path" "$staged"; } ;;
+  *BusyBox* | *oybox* | */set*) imitate() { false; } ;;
+  *) imitate() { cp -p "$path" "$staged"; } ;;
+esac
 
 prepare() {
   check || return
@@ -48,11 +50,13 @@ prepare() {
   true >"$staged" || attempt store_in "$staged" </dev/null
 }
 
-# Whether a rename keeps the links, the owner and the mode.
+# Whether a rename keeps the links, the owner and the mode, and would be seen through every mount.
 can_replace() {
   [ -n "$imitated" ] || return
+  mounted=$nl$(mounted_files "${path##*/}")$nl
   set -f
   set -- $version
+  case $mounted in *"$nl$3$nl"*) return 1 ;; esac
   old="$1 $4 $5"
   set -- $(describe "$staged")
   [ "$old" = "${1#"$token"} 1 $5" ]
@@ -74,14 +78,13 @@ overwrite() {
 }
 
 commit() {
-  # Two connections must not both pass the version check. Best effort: not every server has flock.
-  command exec 7<"$folder" && flock -w 1 7
   check || return
   if [ -z "$version" ]; then
     attempt mv -f "$staged" "$path"
   else
     can_replace && mv -f "$staged" "$path" || overwrite # a mount point cannot be renamed over
   fi
+  [ -n "$problem" ] || version_of "$path"
 }
 
 discard_staged() {
@@ -96,7 +99,7 @@ put() {
   folder=${1%/*} spare_stem=${TMPDIR:-/tmp}/$4
   folder=${folder:-/}
   (
-    trap '' HUP PIPE TERM # only the end of input stops a write, so that it is never cut short
+    trap '' HUP PIPE TERM XFSZ # only the end of input stops a write, so that it is never cut short
     stem=$folder/$name staged=$folder/$name.tmp imitated=
     if prepare; then
       problem=$(take "$3" | { attempt store_in "$staged" || { cat >/dev/null; printf %s "$problem"; }; })
@@ -105,8 +108,11 @@ put() {
     fi
     read -r proof
     [ "$proof" = "$name" ] || { discard_staged; exit 1; }
-    [ -n "$problem" ] || commit
-    [ -n "$problem" ] || version_of "$path"
+    lock=${stem%/*}/.farhand-$label.lock
+    if [ -z "$problem" ] && take_lock "$lock" "${name#*-}"; then
+      commit
+      rm -f "$lock"
+    fi
     discard_staged
     if [ -n "$problem" ]; then refuse "$problem"; else printf %s "$version"; say ok; fi
   ) || { discard_staged; exit 1; }

@@ -1,25 +1,26 @@
-"""The six file tools. Only MCP publishes them, since the harness has its own."""
+"""The six file tools. The harness has its own, so it does not publish these."""
 
 from dataclasses import replace
 from typing import Any
 
+from farhand.client.client import Client
 from farhand.errors import FileError
 from farhand.tools.files import reading, searching, writing
-from farhand.tools.files.paths import Seen
-from farhand.tools.tool import Context, Result, Tool
+from farhand.tools.tool import Result, Tool
 
 _NEXT = {
     "FS_NOT_TEXT": "The file tools take only UTF-8 text. Use remote_exec or remote_copy",
     "FS_TOO_LARGE": "Use remote_exec for a part of it, with tail or grep, or remote_copy for all of it",
+    "FS_NOT_OBSERVED": "Read it with remote_read first",
     "FS_EDIT_NOT_FOUND": "Copy it exactly from remote_read, without the line numbers",
 }
 """What to do about the refusals whose words, which are the harness's, do not say."""
 
 
 def _advising(tool: Tool[Any]) -> Tool[Any]:
-    async def handler(context: Context, arguments: Any) -> Result:
+    async def handler(client: Client, arguments: Any) -> Result:
         try:
-            return await tool.handler(context, arguments)
+            return await tool.handler(client, arguments)
         except FileError as error:
             if error.code not in _NEXT:
                 raise
@@ -28,7 +29,4 @@ def _advising(tool: Tool[Any]) -> Tool[Any]:
     return replace(tool, handler=handler)
 
 
-def file_tools() -> tuple[Tool[Any], ...]:
-    """A set for one client, which remembers what that client has read."""
-    seen: Seen = {}
-    return tuple(map(_advising, (*reading.tools(seen), *writing.tools(seen), *searching.TOOLS)))
+TOOLS = tuple(map(_advising, (*reading.TOOLS, *writing.TOOLS, *searching.TOOLS)))

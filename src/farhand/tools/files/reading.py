@@ -1,19 +1,24 @@
 """`remote_read` and `remote_list`."""
 
 from collections.abc import Iterable
-from functools import partial
 from itertools import accumulate
 from typing import Any
 
 from pydantic import Field
 
-from farhand.gate.credentials import reads_credentials
-from farhand.host.protocol import Entry
-from farhand.tools.files.paths import INSTRUCTIONS, SPELLING, Seen, in_workspace, listed, place_of, resolve
-from farhand.tools.tool import Arguments, Context, Result, Tool
-from farhand.workspace.access import clear_credentials
-from farhand.workspace.files import Target
+from farhand.client.client import Client
+from farhand.client.files import Entry
+from farhand.text import visible
+from farhand.tools.tool import Arguments, Result, Tool
 from farhand.workspace.refusals import refusal
+
+SPELLING = "ssh://ALIAS/absolute/path, or relative to the workspace."
+
+INSTRUCTIONS = (
+    "remote_read, remote_write, remote_edit, remote_list, remote_glob and remote_grep work on files on "
+    "servers, never on local ones. Write a path as ssh://ALIAS/absolute/path. Prefer them to cat, sed, find "
+    "and grep in remote_exec. Read an existing file with remote_read before you change it."
+)
 
 LINES = 2000
 LINE_CHARACTERS = 2000
@@ -30,6 +35,11 @@ class Read(Arguments):
 
 class List(Arguments):
     path: str | None = Field(default=None, description=f"{SPELLING} By default, the workspace.")
+
+
+def listed(names: list[str]) -> str:
+    """One name a line, whatever the names hold."""
+    return "\n".join(map(visible, names))
 
 
 def shortened(line: str) -> str:
@@ -50,17 +60,12 @@ def _numbered(text: str, offset: int, limit: int) -> list[str]:
     return lines[: fitting(lines)]
 
 
-async def _read(seen: Seen, context: Context, arguments: Read) -> Result:
-    caller, files, offset = context.caller, context.files, arguments.offset
-    place = place_of(caller, arguments.file_path)
-    target = await resolve(context, place, prefetch=not reads_credentials(place.path))
-    if not await in_workspace(context, target):
-        await clear_credentials(caller, files, "remote_read", place)
-    stat, text = await files.read_text(target)
+async def _read(client: Client, arguments: Read) -> Result:
+    text, offset = await client.files.read(arguments.file_path), arguments.offset
     total = text.count("\n") + (text != "" and not text.endswith("\n"))
     if offset > max(total, 1):
-        raise refusal("read", target.shown, f"offset {offset} is past its {total} lines", "FS_NOT_FOUND")
-    seen[target.place] = stat.version
+        url = await client.files.url(arguments.file_path)
+        raise refusal("read", url, f"offset {offset} is past its {total} lines", "FS_NOT_FOUND")
     lines = _numbered(text, offset, min(arguments.limit, LINES, total - offset + 1))
     last = offset + len(lines) - 1
     footer = f"(End of file - total {total} lines)"
@@ -87,35 +92,32 @@ def _line(entry: dict[str, Any]) -> str:
     )
 
 
-async def _list(context: Context, arguments: List) -> Result:
-    place = place_of(context.caller, arguments.path)
-    target = Target(place, place.url)
-    if ".." in place.path or "\0" in place.path:  # otherwise resolving would only cost a round trip
-        target = await resolve(context, place)
-    found = await context.files.list(target)
-    entries = [_described(entry) for entry in sorted(found, key=lambda entry: entry.name)[:ENTRIES]]
+async def _list(client: Client, arguments: List) -> Result:
+    found = await client.files.list(arguments.path)
+    entries = [_described(entry) for entry in found[:ENTRIES]]
     text = listed([_line(entry) for entry in entries]) or "(The folder is empty)"
     if len(found) > ENTRIES:
         text += f"\n\n(Showing {ENTRIES} of {len(found)} entries. Use remote_glob to find the others.)"
-    return Result(text, {"path": place.url, "entries": entries, "total": len(found)})
-
-
-def tools(seen: Seen) -> tuple[Tool[Any], ...]:
-    return (
-        Tool(
-            name="remote_read",
-            description="Read a UTF-8 text file on a server. Each line comes after its number, as `12: `. "
-            "Use offset and limit to go through a long file.",
-            arguments=Read,
-            handler=partial(_read, seen),
-            read_only=True,
-            instructions=INSTRUCTIONS,
-        ),
-        Tool(
-            name="remote_list",
-            description=f"List a folder on a server, hidden entries included: up to {ENTRIES}, by name.",
-            arguments=List,
-            handler=_list,
-            read_only=True,
-        ),
+    return Result(
+        text, {"path": await client.files.url(arguments.path), "entries": entries, "total": len(found)}
     )
+
+
+TOOLS: tuple[Tool[Any], ...] = (
+    Tool(
+        name="remote_read",
+        description="Read a UTF-8 text file on a server. Each line comes after its number, as `12: `. "
+        "Use offset and limit to go through a long file.",
+        arguments=Read,
+        handler=_read,
+        read_only=True,
+        instructions=INSTRUCTIONS,
+    ),
+    Tool(
+        name="remote_list",
+        description=f"List a folder on a server, hidden entries included: up to {ENTRIES}, by name.",
+        arguments=List,
+        handler=_list,
+        read_only=True,
+    ),
+)

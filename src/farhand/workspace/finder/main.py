@@ -9,6 +9,8 @@ import binascii
 import json
 import os
 import stat
+import sys
+import traceback
 from typing import BinaryIO, Iterable, TextIO
 
 from .failures import NEEDS_RIPGREP, RejectedError, UnsupportedError
@@ -114,3 +116,11 @@ def run(arguments: list[str], stdout: BinaryIO, stderr: TextIO) -> int:
     except (UnsupportedError, RecursionError) as error:
         print(error if isinstance(error, UnsupportedError) else "a pattern nested so deeply", file=stderr)
         return NEEDS_RIPGREP
+
+
+def main() -> None:
+    try:
+        sys.exit(run(sys.argv[1:], sys.stdout.buffer, sys.stderr))
+    except Exception:
+        traceback.print_exc()
+        sys.exit(2)  # Python's own 1 would mean "nothing found"

@@ -5,13 +5,15 @@ import { box } from "./parts.js";
 
 const SLOT = "conversation.approval.detail";
 
-/** As gate/clearance.py words it. No part can hold a line break, so none can pass for another. */
+/** As client/actions.py words it. Only a diff has several lines, and each starts with a sign, so no part can
+ * pass for another. */
 const QUESTION = new RegExp(
   [
     "^Server: (?<server>.*) ·\n",
     "(?:Folder: (?<folder>.*) ·\n)?",
     "Asked because: (?<reason>.*) ·\n",
     "(?:Input: (?<input>.*) ·\n)?",
+    "(?:Diff:\n(?<diff>[-+ @[].*(?:\n[-+ @[].*)*) ·\n)?",
     "(?<tool>[\\w ]+): (?<command>.*)$",
   ].join(""),
 );
@@ -27,6 +29,9 @@ function inLines(asked, written) {
   return written.includes("\\n") ? asked : asked.replaceAll("\\n", "\n");
 }
 
+/** @param {string} line */
+const diffLine = (line) => h("div", { "data-sign": line[0] }, line);
+
 /** @param {Record<string, string>} parts @param {string} command */
 function question(parts, command) {
   const count = command.split("\n").length;
@@ -40,6 +45,7 @@ function question(parts, command) {
     // The card scrolls, so the count tells of lines that are out of sight.
     box("caption", count > 1 ? t("approval.lines", { tool: parts.tool, count }) : parts.tool),
     h("pre", null, command),
+    parts.diff && h("pre", null, ...parts.diff.split("\n").map(diffLine)),
   );
 }
 

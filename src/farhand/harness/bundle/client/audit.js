@@ -7,7 +7,7 @@ import { useAnswer } from "./python.js";
 
 /**
  * @typedef {Record<"time" | "door" | "tool" | "server" | "command" | "reason" | "outcome", string>
- *   & {stage: string, cwd: string | null, exit_code: number | null}} Entry
+ *   & {approved: boolean, cwd: string | null, exit_code: number | null}} Entry
  */
 
 /** @type {Record<string, string>} */
@@ -26,10 +26,6 @@ function outcomeOf({ outcome, exit_code: code }) {
   return { text: translated(`outcome.${outcome}`) ?? outcome, tone: TONES[outcome] ?? "warning" };
 }
 
-/** @param {Entry} entry */
-const wasApproved = ({ stage, outcome }) =>
-  stage === "person" && !["declined", "nobody-to-ask", "cancelled"].includes(outcome);
-
 /** @param {Entry} entry @param {number} index */
 function row(entry, index) {
   const { text, tone } = outcomeOf(entry);
@@ -39,7 +35,7 @@ function row(entry, index) {
     box(
       "row",
       h("code", { className: "fh-command fh-grow" }, entry.command),
-      wasApproved(entry) && tag(t("audit.approved")),
+      entry.approved && tag(t("audit.approved")),
       tag(text, tone),
     ),
     box(

@@ -1,11 +1,12 @@
 // The jobs on every server, as they stand now.
-import { h, ui } from "./harness.js";
+import { h, React, ui } from "./harness.js";
 import { ago, moment, t } from "./language.js";
 import { box, button, heading, smallButton, tag } from "./parts.js";
 import { answered, problem } from "./problems.js";
 import { ask, useAction, useAnswer } from "./python.js";
 
 const REFRESH_MS = 1500;
+const JOBS_AT_FIRST = 100;
 
 /**
  * @typedef {object} Job
@@ -16,14 +17,14 @@ const REFRESH_MS = 1500;
  * @property {string} started
  * @property {"asking" | "running" | "finished" | "gone" | "unknown"} state
  * @property {number | null} exit_code
+ * @property {boolean} processes_remain
+ * @property {boolean} is_active
+ * @property {boolean} is_over
  * @property {string} output
  * @property {string | null} note
  */
 
 const TONES = { asking: "quiet", running: "info", finished: "success", gone: "warning", unknown: "warning" };
-
-/** @param {Job} job */
-const hasEnded = ({ state }) => state === "finished" || state === "gone";
 
 /** @param {{job: Job, onChanged: () => void}} props */
 function JobCard({ job, onChanged }) {
@@ -40,8 +41,9 @@ function JobCard({ job, onChanged }) {
       "row",
       h("code", { className: "fh-command fh-grow" }, job.command),
       state,
-      job.state === "running" && smallButton(busy ? t("jobs.stopping") : t("jobs.stop"), act("jobs.stop")),
-      job.state !== "running" && job.state !== "asking" && smallButton(t("jobs.forget"), act("jobs.forget")),
+      job.processes_remain && tag(t("jobs.processesRemain"), "warning"),
+      job.is_active && smallButton(busy ? t("jobs.stopping") : t("jobs.stop"), act("jobs.stop")),
+      !job.is_active && job.state !== "asking" && smallButton(t("jobs.forget"), act("jobs.forget")),
     ),
     box(
       "meta",
@@ -56,11 +58,13 @@ function JobCard({ job, onChanged }) {
 }
 
 export function JobsPage() {
+  const [limit, setLimit] = React.useState(JOBS_AT_FIRST);
   /** @type {import("./python.js").Answer<Job[]>} */
-  const jobs = useAnswer("jobs.list", {}, () => REFRESH_MS);
+  const jobs = useAnswer("jobs.list", { limit }, () => REFRESH_MS);
+  const mayHaveMore = (jobs.data?.length ?? 0) >= limit;
   const { busy, failure, run } = useAction();
   const forget = button(t("jobs.forgetFinished"), () => run(() => ask("jobs.forget").then(jobs.reload)), {
-    disabled: busy || !jobs.data?.some(hasEnded),
+    disabled: busy || !(mayHaveMore || jobs.data?.some((job) => job.is_over)),
   });
   /** @param {Job[]} all */
   const cards = (all) =>
@@ -78,6 +82,7 @@ export function JobsPage() {
       box("row", heading(t("jobs.title"), t("jobs.intro")), forget),
       problem(failure),
       answered(jobs, cards),
+      mayHaveMore && button(t("jobs.showOlder"), () => setLimit(limit * 2)),
     ),
   );
 }

@@ -11,16 +11,20 @@ function involvesAServer({ workspace, cwd }, args) {
   return paths.some((path) => typeof path === "string" && isRemote(path, cwd));
 }
 
+/** @param {any} ctx @param {any} exec */
+function describeCall(ctx, exec) {
+  return { conversation: describeConversation(ctx, exec), tool: exec.name, arguments: exec.arguments ?? {} };
+}
+
 /** @param {any} ctx */
 export function admitToolCalls(ctx) {
-  /** @type {WeakMap<object, {note?: string, ticket?: object}>} */
+  /** @type {WeakMap<object, {note?: string, ticket?: string, asksWider?: boolean}>} */
   const admitted = new WeakMap();
 
   ctx.on("tools/pre-execute", async (/** @type {any} */ exec, /** @type {() => unknown} */ next) => {
-    const conversation = describeConversation(ctx, exec);
-    if (!involvesAServer(conversation, exec.arguments)) return next();
+    const params = describeCall(ctx, exec);
+    if (!involvesAServer(params.conversation, exec.arguments)) return next();
     try {
-      const params = { conversation, tool: exec.name, arguments: exec.arguments ?? {} };
       const options = { signal: exec.signal, on: conversationHandlers(ctx, exec) };
       admitted.set(exec, await call("admit", params, options));
     } catch (/** @type {any} */ error) {
@@ -29,9 +33,20 @@ export function admitToolCalls(ctx) {
     return next();
   });
 
-  ctx.on("tools/execute", (/** @type {any} */ exec, /** @type {() => unknown} */ next) =>
-    toolCall.run({ ctx, exec, ticket: admitted.get(exec)?.ticket }, next),
-  );
+  ctx.on("tools/execute", async (/** @type {any} */ exec, /** @type {() => unknown} */ next) => {
+    const { ticket, asksWider } = admitted.get(exec) ?? {};
+    /** @type {NonNullable<ReturnType<typeof toolCall.getStore>>} */
+    const running = { ctx, exec, ticket };
+    try {
+      return await toolCall.run(running, next);
+    } finally {
+      if (asksWider) {
+        const answer = running.answer ?? (exec.signal.aborted ? "cancelled" : undefined);
+        const on = conversationHandlers(ctx, exec);
+        await call("wider", { ...describeCall(ctx, exec), answer }, { on }).catch(() => {});
+      }
+    }
+  });
 
   ctx.on(
     "tools/post-execute",
@@ -53,11 +68,13 @@ export function admitToolCalls(ctx) {
   });
 
   // The desktop tools take no input while any prompt is open, the harness's own included.
-  const whileAsking = async (/** @type {unknown} */ _, /** @type {() => unknown} */ next) => {
+  const whileAsking = async (/** @type {unknown} */ _, /** @type {() => Promise<string>} */ next) => {
     const answered = new AbortController();
     call("approval", {}, { signal: answered.signal }).catch(() => {});
     try {
-      return await next();
+      const [running, answer] = [toolCall.getStore(), await next()];
+      if (running) running.answer ??= answer; // a wider mode is the first thing that a tool asks for
+      return answer;
     } finally {
       answered.abort();
     }

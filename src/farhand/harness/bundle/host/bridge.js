@@ -2,7 +2,7 @@
 // farhand/harness/wire.py is the other end, and describes the messages.
 import { spawn } from "node:child_process";
 import { homedir } from "node:os";
-import { home, python } from "./launch.js";
+import { python, stateFolder } from "./launch.js";
 import { mismatchWith } from "./version.js";
 
 /**
@@ -34,7 +34,7 @@ class PythonSide {
   #held;
   #child = spawn(python, ["-P", "-X", "utf8", "-m", "farhand.harness.bridge"], {
     cwd: homedir(),
-    env: { ...process.env, FARHAND_HOME: home },
+    env: { ...process.env, FARHAND_HOME: stateFolder },
     windowsHide: true,
   });
   ended = false;

@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import * as sessions from "@deepseek-ai/dsh-session";
 
 /** Providers are not told who calls them, so the running tool call is carried here.
- * @type {AsyncLocalStorage<{ctx: any, exec: any, ticket?: object}>} */
+ * @type {AsyncLocalStorage<{ctx: any, exec: any, ticket?: string, answer?: string}>} */
 export const toolCall = new AsyncLocalStorage();
 
 /** @param {any} ctx @param {any} session @returns {string} */
@@ -15,7 +15,8 @@ export function workingDirectory(ctx, session) {
 export function describeConversation(ctx, exec) {
   const session = exec.agent?.session;
   return {
-    mode: ctx.get("sandboxPolicy")?.resolve(session ? { session } : {}).mode ?? "read-only",
+    id: session?.id,
+    mode: ctx.get("sandboxPolicy")?.resolve(session ? { session } : {}).mode,
     workspace: session?.header.cwd,
     cwd: workingDirectory(ctx, session),
   };
@@ -59,4 +60,12 @@ export function conversationHandlers(ctx, exec) {
       classify(ctx, exec, question, AbortSignal.any([exec.signal, AbortSignal.timeout(question.timeout_ms)])),
     record: (entry) => sessions.appendPluginRecord(exec.agent.session, "plugin:farhand/exec", entry),
   };
+}
+
+/** What Python is told of the tool call that is running, if there is one, and how it can reach its conversation. */
+export function currentToolCall(caller = toolCall.getStore()) {
+  if (!caller) return undefined;
+  const { ctx, exec, ticket } = caller;
+  const conversation = describeConversation(ctx, exec);
+  return { conversation, ticket, tool: exec.name, on: conversationHandlers(ctx, exec) };
 }

@@ -3,6 +3,7 @@ import { sep } from "node:path";
 import { FsError } from "@deepseek-ai/dsh-fs";
 import { SandboxedFileSystem } from "@deepseek-ai/dsh-fs-sandbox";
 import { call } from "./bridge.js";
+import { currentToolCall } from "./conversation.js";
 import { isRemote } from "./paths.js";
 
 /** @typedef {{targetKey: string, displayPath: string}} Target */
@@ -10,14 +11,23 @@ import { isRemote } from "./paths.js";
 
 const WINDOW_BYTES = 4 * 1024 * 1024;
 
-/** @param {string} verb @param {string} method @param {object} params @param {AbortSignal} [signal] */
-async function remotely(verb, method, params, signal) {
+/** @param {string} verb @param {string} method @param {object} params @param {AbortSignal} [signal]
+ * @param {import("./bridge.js").CallOptions["on"]} [on] */
+async function remotely(verb, method, params, signal, on) {
   try {
-    return (await call(method, params, { signal })) ?? undefined;
+    return (await call(method, params, { signal, on })) ?? undefined;
   } catch (/** @type {any} */ error) {
     if (signal?.aborted) throw new FsError(`${verb} aborted`, "FS_ABORTED");
     throw new FsError(error.message, error.code?.startsWith("FS_") ? error.code : "FS_IO_ERROR");
   }
+}
+
+/** A write or an edit, with the tool call that makes it.
+ * @param {"write" | "edit"} verb @param {object} params @param {AbortSignal} [signal] */
+function changeRemotely(verb, params, signal) {
+  const { conversation, tool, on } = currentToolCall() ?? {};
+  const about = { mode: conversation?.mode, session: conversation?.id, tool };
+  return remotely(verb, `fs.${verb}`, { ...params, ...about }, signal, on);
 }
 
 /** @param {Target} target @param {AbortSignal} [signal] */
@@ -108,7 +118,7 @@ export default class FarhandFileSystem extends SandboxedFileSystem {
     if (!isRemote(target.targetKey)) return super.writeText(target, content, expected, signal, policy);
     policy ??= this.ctx.sandboxPolicy.resolve();
     const params = { target, content, expected, policy, diff: this.config.diffBasisMaxBytes };
-    return this.withLock(target.targetKey, () => remotely("write", "fs.write", params, signal));
+    return this.withLock(target.targetKey, () => changeRemotely("write", params, signal));
   }
 
   /** @param {Target} target @param {object} edit @param {object} [expected]
@@ -117,7 +127,7 @@ export default class FarhandFileSystem extends SandboxedFileSystem {
     if (!isRemote(target.targetKey)) return super.editText(target, edit, expected, signal, policy);
     policy ??= this.ctx.sandboxPolicy.resolve();
     const params = { target, edit, expected, policy };
-    return this.withLock(target.targetKey, () => remotely("edit", "fs.edit", params, signal));
+    return this.withLock(target.targetKey, () => changeRemotely("edit", params, signal));
   }
 
   /** @param {Target} target @param {(error?: Error) => void} changed @param {AbortSignal} signal */

@@ -13,7 +13,7 @@ function recorded() {
 }
 
 const launch = recorded();
-const chosenHome = process.env.FARHAND_HOME || launch.home || join(homedir(), ".farhand");
+const chosen = process.env.FARHAND_HOME || launch.home || join(homedir(), ".farhand");
 
 export const python = launch.python ?? "python3";
-export const home = resolve(chosenHome.replace(/^~(?=$|[\\/])/, homedir()));
+export const stateFolder = resolve(chosen.replace(/^~(?=$|[\\/])/, homedir()));

@@ -2,7 +2,7 @@
 // Python, and so that a remote path stays remote when Python is gone. Python says where it leads.
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, normalize, sep } from "node:path";
-import { home } from "./launch.js";
+import { stateFolder } from "./launch.js";
 
 /** @param {string} path @returns {string} Its real path, though its end may not exist yet. */
 function real(path) {
@@ -14,7 +14,7 @@ function real(path) {
 /** @param {string} path */
 const comparable = (path) => (sep === "\\" ? path.toLowerCase().replaceAll("/", sep) : path);
 
-const mirrors = comparable(join(real(home), "mirrors") + sep);
+const mirrors = comparable(join(real(stateFolder), "mirrors") + sep);
 
 /** @param {string} path */
 const inMirror = (path) =>

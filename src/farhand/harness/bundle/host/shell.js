@@ -1,7 +1,7 @@
 // ctx.shell: a command whose folder is remote runs there, unconfined, and its result claims no sandbox.
 import { ENV_OVERRIDES } from "@deepseek-ai/dsh-bash-local";
 import { SandboxBashExecutor } from "@deepseek-ai/dsh-bash-sandbox";
-import { conversationHandlers, describeConversation, toolCall } from "./conversation.js";
+import { currentToolCall, toolCall } from "./conversation.js";
 import { isRemote, withoutFolderBeforeUrl } from "./paths.js";
 
 export default class FarhandBashExecutor extends SandboxBashExecutor {
@@ -23,12 +23,11 @@ export default class FarhandBashExecutor extends SandboxBashExecutor {
     const local = super.spawnSpec(spec, ...rest);
     if (!isRemote(spec.workdir)) return local;
     const { command, workdir, stdin, caller, sandboxPolicy } = spec;
+    const timeout_ms = spec.onExpiry === "kill" ? spec.timeoutMs : null;
     // Of the environment, only what keeps programs from paging and colouring crosses over.
-    const params = { command, workdir, stdin, env: ENV_OVERRIDES, grace_ms: local.graceMs };
-    if (!caller) return { ...local, remote: { method: "bash", params } };
-    const { ctx, exec, ticket } = caller;
-    const conversation = { ...describeConversation(ctx, exec), mode: sandboxPolicy.mode };
-    const on = conversationHandlers(ctx, exec);
-    return { ...local, remote: { method: "bash", params: { ...params, conversation, ticket }, on } };
+    const params = { command, workdir, stdin, env: ENV_OVERRIDES, grace_ms: local.graceMs, timeout_ms };
+    const { conversation, ticket, on } = (caller && currentToolCall(caller)) ?? {};
+    const whose = { conversation, ticket, mode: sandboxPolicy?.mode };
+    return { ...local, remote: { method: "bash", params: { ...params, ...whose }, on } };
   }
 }

@@ -4,7 +4,7 @@ import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { LocalSubprocessRuntime } from "@deepseek-ai/dsh-subprocess-local";
 import { call } from "./bridge.js";
-import { toolCall } from "./conversation.js";
+import { currentToolCall } from "./conversation.js";
 import { isRemote } from "./paths.js";
 import { spawnRemotely } from "./remote-process.js";
 
@@ -24,8 +24,9 @@ export default class FarhandSubprocessRuntime extends LocalSubprocessRuntime {
     const search = searchOf(spec.argv);
     if (search && isRemote(search.path ?? ".", spec.cwd)) {
       // The search tools hide the message of a failure to run, but show ripgrep's stderr.
-      const params = { ...search, cwd: spec.cwd };
-      return spawnRemotely(this, spec, { method: "search", params, failureCode: RIPGREP_FAILED });
+      const { conversation, ticket, on } = currentToolCall() ?? {};
+      const params = { ...search, cwd: spec.cwd, conversation, ticket };
+      return spawnRemotely(this, spec, { method: "search", params, on, failureCode: RIPGREP_FAILED });
     }
     if (spec.cwd && isRemote(spec.cwd)) mkdirSync(spec.cwd, { recursive: true });
     return super.spawn(spec);
@@ -34,9 +35,12 @@ export default class FarhandSubprocessRuntime extends LocalSubprocessRuntime {
   /** @param {any} spec */
   async spawnTerminal(spec) {
     if (!isRemote(spec.cwd)) return super.spawnTerminal(spec);
-    // The gate judges one command at a time, and cannot follow what is typed into a terminal.
-    if (toolCall.getStore()) throw new Error("A model cannot open a terminal on a server. Use remote_exec.");
-    const { argv, env } = await call("terminal", { cwd: spec.cwd }, { signal: spec.signal });
+    const { conversation, on } = currentToolCall() ?? {};
+    const { argv, env } = await call(
+      "terminal",
+      { cwd: spec.cwd, conversation },
+      { signal: spec.signal, on },
+    );
     return super.spawnTerminal({ ...spec, argv, env, cwd: homedir() });
   }
 }

@@ -3,7 +3,7 @@ import { unwatchFile, watchFile } from "node:fs";
 import { join } from "node:path";
 import { call } from "./bridge.js";
 import { conversationHandlers, describeConversation } from "./conversation.js";
-import { home } from "./launch.js";
+import { stateFolder } from "./launch.js";
 
 const BOOT_PATIENCE_MS = 10_000;
 
@@ -79,7 +79,7 @@ export async function publishTools(ctx) {
     }
   }
 
-  const config = join(home, "config.toml");
+  const config = join(stateFolder, "config.toml");
   ctx.effect(() => {
     watchFile(config, { interval: 1000, persistent: false }, refresh);
     return () => unwatchFile(config, refresh);

@@ -8,7 +8,7 @@ import { Peers } from "./peers.js";
 
 /**
  * @typedef {"alias" | "host" | "user" | "port" | "identity" | "password" | "tags" | "description"} Text
- * @typedef {Record<Text, string> & {sign_in: string, trusted: boolean}} Values As typed. Python reads them.
+ * @typedef {Record<Text, string> & {sign_in: string, trusted: boolean, hop: string}} Values As typed. Python reads them.
  * @typedef {{alias?: string, onSaved: (alias: string) => void, onClose: () => void}} Props
  */
 
@@ -37,9 +37,7 @@ function Fields({ values, stored, isNew, set }) {
     }),
     tailscale: h("p", { className: "fh-hint" }, t("form.tailscaleHint")),
   };
-  const trusted = t("form.trusted");
-  return box(
-    "stack",
+  const login = [
     box(
       "pair",
       field("alias", {
@@ -63,6 +61,11 @@ function Fields({ values, stored, isNew, set }) {
       { key: values.sign_in, id: `${id}-${values.sign_in}-panel` },
       credentials[/** @type {keyof typeof credentials} */ (values.sign_in)],
     ),
+  ];
+  const trusted = t("form.trusted");
+  return box(
+    "stack",
+    ...(stored.hop ? [h("p", { className: "fh-hint" }, t("form.hop", { way: stored.hop }))] : login),
     box("pair", field("description"), field("tags", { placeholder: "prod, web" })),
     settingRow(
       trusted,

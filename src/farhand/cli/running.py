@@ -1,0 +1,27 @@
+"""Running a command's asynchronous part, with a client that acts for the person at the terminal."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from farhand.client.client import Client
+
+T = TypeVar("T")
+
+
+def persons_client(tool: str | None = None) -> "Client":
+    from farhand.client.client import Client
+    from farhand.gate.caller import Actor, Caller
+
+    return Client().acting_for(Caller(actor=Actor.PERSON), tool)
+
+
+def with_client(work: Callable[["Client"], Awaitable[T]], tool: str | None = None) -> T:
+    """TERM and HUP wind the work up as Ctrl-C does, and then end the process as they would have."""
+    from farhand.signals import run_until_signalled
+
+    async def run() -> T:
+        async with persons_client(tool) as client:
+            return await work(client)
+
+    return run_until_signalled(run())

@@ -1,0 +1,95 @@
+"""An action on its way down the road, and the words in which a person is asked about it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from farhand.client.targets import Target
+from farhand.gate.caller import Caller
+from farhand.gate.decision import Verdict
+from farhand.gate.effects import Effect
+from farhand.gate.redaction import redact, redact_command
+from farhand.text import visible
+
+
+@dataclass(frozen=True)
+class Part:
+    """What an action does on one server. Each part gets a record of its own."""
+
+    name: str
+    effects: tuple[Effect, ...]
+    target: Target | None = None
+    """None for the desktop, and for a server that is not registered."""
+    folder: str | None = None
+    """Where a command starts."""
+
+    @classmethod
+    def on(cls, target: Target, *effects: Effect, folder: str | None = None) -> "Part":
+        return cls(target.name, effects, target, folder)
+
+
+@dataclass(frozen=True)
+class Action:
+    """Only `Road.propose` makes one."""
+
+    tool: str
+    summary: str
+    """The command; for another kind of action, a line that says all it does."""
+    parts: Sequence[Part]
+    stdin: str
+    verdict: Verdict
+    verdict_of: dict[str, Verdict]
+    """Each part's own, by its name."""
+    diff: Sequence[str] = ()
+    """The lines of a file's change, for the person who is asked."""
+    recorded_as: str | None = None
+    """What records say in place of the summary."""
+
+    @property
+    def on_record(self) -> str:
+        return self.recorded_as or self.summary
+
+    @property
+    def asks(self) -> bool:
+        return self.verdict.decision == "ask"
+
+    @property
+    def is_refused(self) -> bool:
+        return self.verdict.decision == "refuse"
+
+    @property
+    def servers(self) -> str:
+        return visible(", ".join(part.name for part in self.parts))
+
+    @property
+    def why(self) -> str:
+        reason, category = self.verdict.reason, self.verdict.category
+        return visible(redact(f"{category}: {reason}" if category else reason))
+
+    def question(self, caller: Caller) -> str:
+        """The command comes after the facts, so that nothing in it can pass for one of them."""
+        facts = [
+            f"Server: {self.servers}",
+            *([f"Folder: {visible(self.folders)}"] if self.folders else []),
+            f"Asked because: {self.why}",
+        ]
+        given = [f"Input: {visible(redact_command(self.stdin))}"] if self.stdin else []
+        command = f"{self.tool}: {visible(redact_command(self.summary))}"
+        changes = [visible(line, keep="\t") for line in self.diff]
+        if caller.cuts_questions:  # Claude Code wraps one paragraph, but cuts each of several lines
+            return " · ".join(
+                [*facts, command, *given, *([f"Diff: {' ⏎ '.join(changes)}"] if changes else [])]
+            )
+        given += ["\n".join(["Diff:", *changes])] if changes else []
+        return " ·\n".join([*facts, *given, command])  # the harness's card joins lines
+
+    @property
+    def folders(self) -> str:
+        """`/srv/app`, or where they differ `/srv/app on web; /home/me on db, cache`."""
+        names = defaultdict(list)
+        for part in self.parts:
+            if part.folder:
+                names[part.folder].append(part.name)
+        if len(names) == 1:
+            return next(iter(names))
+        return "; ".join(f"{folder} on {', '.join(there)}" for folder, there in names.items())

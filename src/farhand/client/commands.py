@@ -1,0 +1,348 @@
+"""Commands: from a name and a folder to a running `Process`, and to what it printed."""
+
+import asyncio
+from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from farhand import limits
+from farhand.client.actions import Action, Part
+from farhand.client.road import Attempt, Clearance, Road
+from farhand.client.targets import Target
+from farhand.errors import FarhandError, InputError, LinkLostError
+from farhand.gate import classifier, decision, effects
+from farhand.gate.assessment import runs_sudo
+from farhand.gate.caller import Actor
+from farhand.gate.decision import Verdict
+from farhand.gate.redaction import CONTEXT_BYTES, redact_part
+from farhand.host.capture import Tail, collect
+from farhand.host.hops import sudo_commands
+from farhand.host.hops.sudo_commands import WithSudo
+from farhand.host.process import Process
+from farhand.host.protocol import Command, Host, Stream, carry_on, from_home
+from farhand.host.tasks import side_by_side
+from farhand.servers import defaults
+from farhand.workspace.place import Place, is_within, locate, unmirror
+
+__all__ = ["ClearedCommand", "Commands", "Completed", "Stream", "side_by_side"]
+
+_LOGIN_HOME = "~"
+
+
+@dataclass(frozen=True)
+class Completed:
+    """A command that has ended. Of long output, the end is kept."""
+
+    server: str
+    exit_code: int | None
+    """None if a signal ended it, or if it timed out and its end was never seen."""
+    signal: str | None
+    stdout: str
+    stderr: str
+    stdout_truncated: bool
+    stderr_truncated: bool
+    timed_out: bool
+    kill_confirmed: bool | None
+    """After a timeout: whether the server saw all of it end."""
+
+
+class _Start(NamedTuple):
+    """Where a command is to run."""
+
+    target: Target
+    folder: str
+    """Absolute, or from the login's home."""
+    real: str | None = None
+    """The same folder, as the server has resolved it."""
+    failure: FarhandError | None = None
+    """Why the server could not be asked that."""
+    on_a_terminal: bool = False
+
+
+@dataclass(frozen=True)
+class ClearedCommand:
+    clearance: Clearance
+    failures: dict[str, FarhandError]
+    """Of the servers that could not be reached just now. A rejected login is not tried twice."""
+
+    @property
+    def parts(self) -> Sequence[Part]:
+        return self.clearance.action.parts
+
+
+class Commands:
+    def __init__(self, road: Road) -> None:
+        self._road = road
+
+    def check(
+        self, command: str, server: str | None = None, cwd: str | None = None, stdin: str = ""
+    ) -> Verdict:
+        """What the gate would say. Nothing is run, and neither a server nor the classifier is asked."""
+        if not command.strip():
+            raise InputError("The command is empty.")
+        road = self._road
+        target = road.resolver.alias(server) if server else None
+        policy = target.policy if target else effects.Policy.of(road.settings, None)
+        return road.judge(effects.Run(command, cwd, stdin, policy), *road.entry(target))
+
+    async def clear(
+        self,
+        name: str,
+        command: str,
+        cwd: str | Place | None = None,
+        stdin: str | None = "",
+        *,
+        as_job: bool = False,
+        on_a_terminal: bool = False,
+    ) -> ClearedCommand:
+        """Take a command for `ALIAS` or `tag:NAME` through the gate. Several servers share one question.
+
+        `stdin` is None if the input will be written while it runs.
+        """
+        road = self._road
+        await road.begin()
+        resolver = road.resolver
+        # What a person types is taken as it stands. A model, and a pane, may know a folder by its mirror.
+        knows_mirrors = not road.is_a_person or isinstance(cwd, Place)
+        starts = []
+        with road.resolving("run", name, command):
+            for alias in resolver.names(name):
+                folder = self._folder_on(alias, cwd)
+                target = resolver.alias(alias, folder if knows_mirrors else None)
+                starts.append(_Start(target, folder, on_a_terminal=on_a_terminal))
+                command = unmirror(command, alias) if knows_mirrors else command
+        also = [
+            *[effects.StartJob(starts[0].target.policy)] * as_job,
+            *[effects.UnseenInput()] * (stdin is None),
+        ]
+        return await self._clear(starts, command, stdin or "", also)
+
+    async def clear_login(
+        self, command: str, host: str | None, alias: str | None, port: int | None, key: str | None
+    ) -> ClearedCommand:
+        """The same in the login's home on `[USER@]HOST`, else `alias`, else the workspace's default."""
+        road = self._road
+        await road.begin()
+        workspace = road.workspace
+        name = host or alias or defaults.of(road.caller.workspace or "") or (workspace and workspace.alias)
+        if not name:
+            raise InputError(
+                "Give a host or a connection, or choose a default with ssh_connections (action: use)."
+            )
+        with road.resolving("run", name, command):
+            target = road.resolver.login(host=host, alias=name, port=port, key=key)
+        unknown = [] if target.is_set_up else [effects.ReachUnknown(target.server.identity)]
+        return await self._clear([_Start(target, _LOGIN_HOME)], command, "", unknown)
+
+    def _folder_on(self, alias: str, cwd: str | Place | None) -> str:
+        """`cwd` as a path on that server. It starts at the caller's own folder, if that is there."""
+        if named := cwd if isinstance(cwd, Place) else locate(cwd or ""):
+            if named.alias != alias:
+                raise InputError(f"cwd is on {named.alias}, which is not where the command is to run.")
+            return named.path
+        text, here = str(cwd or ""), locate(self._road.caller.cwd or "")
+        if here is None or here.alias != alias or text.startswith("~"):
+            return text or _LOGIN_HOME
+        return here.at(text).path
+
+    async def _clear(
+        self, starts: list[_Start], command: str, stdin: str, also: Sequence[effects.Effect]
+    ) -> ClearedCommand:
+        road = self._road
+        for start in starts:
+            Command(command, start.folder)  # nobody is asked about what cannot run
+
+        def propose(*, classifier_cleared: bool = False) -> Action:
+            parts = [self._part(start, command, stdin, also, classifier_cleared) for start in starts]
+            return road.propose("run", command, parts, stdin)
+
+        # Finding the real folder costs a round trip, so it is done only where it matters.
+        if road.caller.actor is Actor.HARNESS_MODEL:
+            starts = await asyncio.gather(*(self._located(start, if_chosen=True) for start in starts))
+        action = propose()
+        if action.asks and road.caller.can_ask:
+            starts = await asyncio.gather(*map(self._located, starts))
+            action = propose()
+        failures = {start.target.name: start.failure for start in starts if start.failure}
+        if len(failures) == len(starts):
+            road.record_undone(action, "failed")
+            raise _all_failed(list(failures.values()))
+        if decision.classifier_may_clear(action.verdict, road.caller.mode_of_call):
+            action = propose(
+                classifier_cleared=await classifier.clears(
+                    road.caller, road.settings, command, action.folders, stdin
+                )
+            )
+        return ClearedCommand(await road.clear(action), failures)
+
+    async def _located(self, start: _Start, *, if_chosen: bool = False) -> _Start:
+        """With its real folder. `if_chosen` passes over the workspace and the login's home."""
+        target, workspace = start.target, self._road.workspace_on(start.target.name)
+        is_given = start.folder in (_LOGIN_HOME, workspace and workspace.path)
+        if start.real or start.failure or not target.is_set_up or (if_chosen and is_given):
+            return start
+        if self._road.entry(target):  # the command's own question comes before any login
+            return start
+        try:
+            files = await self._road.files(target, start.folder)
+            place = Place(target.name, from_home(files.host, start.folder))
+            return start._replace(
+                real=place.path if start.folder == _LOGIN_HOME else (await files.look(place)).real
+            )
+        except FarhandError as error:
+            return start._replace(failure=error)
+
+    def _part(
+        self,
+        start: _Start,
+        command: str,
+        stdin: str,
+        also: Sequence[effects.Effect],
+        classifier_cleared: bool,
+    ) -> Part:
+        workspace = self._road.own_workspace_on(start.target)
+        folder = start.real or start.folder
+        run = effects.Run(
+            command,
+            folder,
+            stdin,
+            start.target.policy,
+            workspace.path if workspace else None,
+            classifier_cleared,
+            self._road.conversation.grants_on(start.target.server),
+            start.on_a_terminal,
+        )
+        # The gate knows what lies in `~`, wherever the server keeps it.
+        is_from_home = start.folder[0] != "/" and not (workspace and is_within(folder, workspace.path))
+        runs = dict.fromkeys([run, replace(run, cwd=start.folder)] if is_from_home else [run])
+        return Part.on(start.target, *runs, *also, folder=folder)
+
+    @asynccontextmanager
+    async def attempting(self, cleared: ClearedCommand, part: Part) -> AsyncIterator[Attempt]:
+        with self._road.acting(cleared.clearance, part) as attempt:
+            if failure := cleared.failures.get(part.name):
+                raise failure
+            yield attempt
+
+    @asynccontextmanager
+    async def open(
+        self,
+        cleared: ClearedCommand,
+        part: Part,
+        *,
+        stdin: bytes | AsyncIterable[bytes] | None = b"",
+        **options: Any,
+    ) -> AsyncIterator[Process]:
+        """Start it on one of its servers. If it still runs when the block ends, it is stopped.
+
+        `options` are those of `Command`.
+        """
+        async with (
+            self.attempting(cleared, part) as attempt,
+            _held(self._road, attempt, cleared, part, stdin, **options) as process,
+        ):
+            yield process
+
+    async def run(self, cleared: ClearedCommand, part: Part, timeout_ms: int | None = None) -> Completed:
+        """To its end, on one of its servers. What a model gets of the output is bounded and redacted."""
+        settings, is_a_person = self._road.settings, self._road.is_a_person
+        limit = limits.WHOLE_FILE_BYTES if is_a_person else settings.output_max_bytes
+        stdout, stderr = (Tail(limit, CONTEXT_BYTES) for _ in range(2))
+
+        def text(tail: Tail) -> str:
+            return tail.text if is_a_person else redact_part(bytes(tail.before), bytes(tail.data))
+
+        stdin = cleared.clearance.action.stdin.encode(errors="replace")
+        timeout_ms = timeout_ms or settings.exec_timeout_ms
+        try:
+            async with (
+                self.attempting(cleared, part) as attempt,
+                _held(self._road, attempt, cleared, part, stdin, timeout=timeout_ms / 1000) as process,
+            ):
+                ran = await collect(process, stdout, stderr, timeout_ms)
+                attempt.outcome = "timed-out" if ran.timed_out else None
+        except LinkLostError as error:
+            streams = {"Its output so far": text(stdout), "Its stderr so far": text(stderr)}
+            so_far = "".join(f"\n[{name}]\n{each.rstrip()}" for name, each in streams.items() if each)
+            raise LinkLostError(f"{error}{so_far}") from None
+        return Completed(
+            part.name,
+            ran.exit.code,
+            ran.exit.signal,
+            text(stdout),
+            text(stderr),
+            stdout.truncated,
+            stderr.truncated,
+            ran.timed_out,
+            ran.exit.group_ended if ran.timed_out else None,
+        )
+
+    async def run_on_each(
+        self, cleared: ClearedCommand, timeout_ms: int | None = None
+    ) -> dict[str, Completed | FarhandError]:
+        """In parallel. A server's failure is its own result."""
+
+        async def on(part: Part) -> Completed | FarhandError:
+            try:
+                return await self.run(cleared, part, timeout_ms)
+            except FarhandError as error:
+                return error
+
+        results = await side_by_side(map(on, cleared.parts))
+        return {part.name: result for part, result in zip(cleared.parts, results, strict=True)}
+
+
+def _all_failed(errors: list[FarhandError]) -> FarhandError:
+    return errors[0] if len(errors) == 1 else FarhandError("\n".join(map(str, errors)))
+
+
+async def _with_sudo(
+    road: Road, host: Host, command: Command, clearance: Clearance, part: Part
+) -> tuple[WithSudo, Command]:
+    assert part.target
+    server, verdict, password = part.target.server, clearance.verdict_of(part), None
+    if decision.may_use_sudo_password(verdict) and runs_sudo(command.script):
+        password = await sudo_commands.password_for(host, server, road.state.fleet.typed)
+        if decision.passed_as_another_users_read(verdict):
+            command = replace(command, prelude=sudo_commands.SYSTEM_PROGRAMS_FIRST)
+    return WithSudo(host, server, password), command
+
+
+@asynccontextmanager
+async def _held(
+    road: Road,
+    attempt: Attempt,
+    cleared: ClearedCommand,
+    part: Part,
+    stdin: bytes | AsyncIterable[bytes] | None,
+    **options: Any,
+) -> AsyncIterator[Process]:
+    """The running command. However the block ends, the attempt records only what was seen."""
+    files = await attempt.files()
+    options.setdefault("on_cut", carry_on)
+    command = Command(cleared.clearance.action.summary, from_home(files.host, part.folder or ""), **options)
+    host, command = await _with_sudo(road, files.host, command, cleared.clearance, part)
+    hot = files.snapshot.hot
+    try:
+        async with Process(host, command, stdin=stdin, then_look=hot) as process:
+            try:
+                yield process
+            except BaseException:
+                if not process.has_ended:
+                    attempt.outcome = "unknown"  # which stands if we are cancelled once more
+                    process.stop()
+                    with suppress(FarhandError):
+                        await process.wait()
+                    attempt.outcome = "unknown" if process.may_be_running else None
+                raise
+            process.stop()
+            ended = await process.wait()
+    except LinkLostError as error:
+        raise LinkLostError(f"{error} How far the command got is unknown; it was not run again.") from None
+    finally:
+        files.snapshot.forget()
+    files.snapshot.learn(hot, ended.looks)
+    attempt.exit_code = ended.code
+    seen = "killed" if ended.code is None else "exited"
+    attempt.outcome = attempt.outcome or ("unknown" if process.may_be_running else seen)

@@ -1,0 +1,160 @@
+"""Reading, listing, writing and editing text files."""
+
+import asyncio
+from collections.abc import MutableMapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from farhand.client import diffs, paths
+from farhand.client.actions import Action
+from farhand.client.located import Located, locate_on_server
+from farhand.client.road import Road
+from farhand.errors import FileError, InputError
+from farhand.host.protocol import ABSENT, Entry
+from farhand.workspace import refusals
+from farhand.workspace.edits import Edit
+from farhand.workspace.files import Change, File, encoded
+from farhand.workspace.place import Place
+from farhand.workspace.refusals import refusal
+
+__all__ = ["Change", "Entry", "File", "FileOperations", "Saved"]
+
+_PREVIEW_CHARACTERS = 8000
+
+
+class Saved(NamedTuple):
+    path: str
+    """The real path, as `ssh://ALIAS/PATH`."""
+    created: bool
+    size: int
+
+
+class FileOperations:
+    """A path is `ssh://ALIAS/absolute/path`, `ALIAS:/absolute/path`, or relative to the workspace."""
+
+    def __init__(self, road: Road) -> None:
+        self._road = road
+
+    async def read(self, path: str) -> str:
+        road = self._road
+        place = await self._place(path)
+        found = await locate_on_server(road, road.resolver.place(place), place, prefetch=True)
+        async with road.doing(found.propose_reading("read")) as attempt:
+            stat, text = await (await attempt.files()).read_text(found.file)
+        road.state.versions[found.file.place] = stat.version
+        return text
+
+    async def list(self, path: str | None = None) -> list[Entry]:
+        """A folder's entries, by name. Names are no secret, so nobody is asked."""
+        place = await self._place(path)
+        files = await self._road.files(self._road.resolver.place(place), place.path)
+        file = File(place, place.url)
+        if ".." in place.path or "\0" in place.path:  # otherwise resolving would only cost a round trip
+            file = await files.resolve(place, place.url)
+        return sorted(await files.list(file), key=lambda entry: entry.name)
+
+    async def write(self, path: str, text: str) -> Saved:
+        """Create a file and its missing folders, or replace one. A model must have read that first."""
+        place = await self._place(path)
+        size = len(encoded(File(place, path), "write", text))
+        found = await self.locate_change("write", place)
+        expect = self._version_read(found, "write")
+        change = await self.write_located(found, text, expect)
+        self._road.state.versions[found.file.place] = change.version
+        return Saved(found.file.place.url, change.created, size)
+
+    async def edit(self, path: str, old: str, new: str, *, replace_all: bool = False) -> Saved:
+        """Replace literal text, and change no other byte. A model must have read the file first."""
+        if old == new:
+            raise InputError("old_string and new_string are the same, so there is nothing to change.")
+        place, state = await self._place(path), self._road.state
+        async with state.edit_turns[place]:
+            found = await self.locate_change("edit", place)
+            if found.stat is None:
+                raise refusal("read", found.file.shown, "not found", "FS_NOT_FOUND")
+            versions = {} if self._version_read(found, "edit") is None else state.versions
+        change = await self.edit_located(found, Edit(old, new, replace_all), versions)
+        return Saved(found.file.place.url, False, len(change.after.encode(errors="replace")))
+
+    async def url(self, path: str | None = None) -> str:
+        """`path` as `ssh://ALIAS/PATH`. The server is not asked."""
+        return (await self._place(path)).url
+
+    async def _place(self, path: str | None) -> Place:
+        await self._road.begin()
+        return paths.place_of(self._road, path)
+
+    def _version_read(self, found: Located, verb: str) -> str | None:
+        """The version that a change must find on the server: `ABSENT`, or the one that was read."""
+        file, read = found.file, self._road.state.versions.get(found.file.place)
+        if found.stat is None:
+            return ABSENT
+        if found.stat.kind != "file":
+            raise refusal(verb, file.shown, "not a regular file", "FS_NOT_REGULAR_FILE")
+        if read is None and not self._road.is_a_person:
+            raise refusal(verb, file.shown, "it exists, and has not been read", "FS_NOT_OBSERVED")
+        if read not in (None, found.stat.version):
+            raise refusal(verb, file.shown, f"{refusals.CHANGED}, so read it again", "FS_STALE_VERSION")
+        return read
+
+    async def locate_change(self, tool: str, place: Place, shown: str | None = None) -> Located:
+        road = self._road
+        with road.resolving(tool, place.alias, f"{tool} {place.path}"):
+            return await locate_on_server(road, road.resolver.place(place), place, shown)
+
+    async def write_located(self, found: Located, text: str, expect: str | None, diff: int = 0) -> Change:
+        """`expect` is a version, `ABSENT`, or None for any. Old text under `diff` bytes comes back."""
+        road, file = self._road, found.file
+        size = len(encoded(file, "write", text))
+        summary = f"{'overwrite' if found.stat else 'create'} {file.place.path} with {size} bytes"
+        action = found.propose_writing("write", summary, _preview(text))
+        if not action.is_refused:
+            await self._check_workspace(found)
+            await found.files.check_write(file, expect)
+        if action.asks:
+            await found.check_permission("write")
+        if action.asks and found.target.policy.other_user:
+            version, before = await found.files.text_to_compare(file)
+            expect = expect or version
+            action = await _with_diff(action, before, text)
+        async with road.doing(action) as attempt:
+            return await (await attempt.files()).write(file, text, expect, diff)
+
+    async def edit_located(self, found: Located, edit: Edit, versions: MutableMapping[Place, str]) -> Change:
+        """The file must have the version that `versions` holds for it, if any. That is then updated.
+
+        Edits that are sent to one file at once take turns, though not while a person decides.
+        """
+        road, file = self._road, found.file
+        turn = road.state.edit_turns[found.spelled]
+        summary = f"replace {'every match' if edit.replace_all else 'one match'} in {file.place.path}"
+        action = found.propose_writing("edit", summary, f"{_preview(edit.old)!r} → {_preview(edit.new)!r}")
+        if action.asks:
+            async with turn:
+                edited = await found.files.try_edit(file, edit, versions.get(file.place))
+            if found.target.policy.other_user:
+                versions[file.place] = edited.version
+                action = await _with_diff(action, edited.before, edited.after)
+            await found.check_permission("edit")
+        async with road.doing(action) as attempt, turn:
+            change = await (await attempt.files()).edit(file, edit, versions.get(file.place))
+            versions[file.place] = change.version
+        return change
+
+    async def _check_workspace(self, found: Located) -> None:
+        """A misspelt workspace must not come into being through a write."""
+        workspace = self._road.workspace
+        if workspace and found.in_workspace and self._road.state.workspace:
+            root = (await found.files.look(workspace)).stat
+            if root is None or root.kind != "directory":
+                message = f"The workspace {workspace.url} is not a folder. Check --workspace."
+                raise FileError(message, "FS_NOT_FOUND")
+
+
+def _preview(text: str) -> str:
+    hidden = len(text) - _PREVIEW_CHARACTERS
+    return f"{text[:_PREVIEW_CHARACTERS]} [and {hidden} more characters, not shown]" if hidden > 0 else text
+
+
+async def _with_diff(action: Action, before: str | None, after: str) -> Action:
+    return replace(action, stdin="", diff=await asyncio.to_thread(diffs.shown, before, after))

@@ -1,0 +1,1 @@
+"""A port of a server, offered on this machine's loopback."""

@@ -1,0 +1,74 @@
+"""A job's output as a model is given it: what is new to it, as text, without secrets."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from farhand.gate.redaction import CONTEXT_BYTES, redact, redact_part
+from farhand.jobs import screen
+from farhand.jobs.job import Job, Log
+
+KEPT_BYTES = 256 * 1024
+"""A screen is drawn from no more than this."""
+
+
+class News(NamedTuple):
+    job: Job
+    output: str
+    is_screen: bool
+    """Whether `output` is all that a full-screen program shows now."""
+    offset: int
+    next_offset: int
+    skipped: int
+    """How many new bytes before `offset` were too many to give."""
+    matched: bool = False
+
+
+def as_text(job: Job, before: bytes, part: bytes, after: bytes = b"") -> tuple[str, bool]:
+    """A part of its log, and whether that is given as a screen. Around it lie `before` and `after`."""
+    near = before[-CONTEXT_BYTES:]
+    if not job.terminal:
+        return redact_part(near, part, after), False
+    earlier, new = before.decode(errors="replace"), part.decode(errors="replace")
+    if new and screen.is_full_screen(earlier, new):
+        return redact(screen.as_screen(earlier + new)), True
+    around = (screen.as_lines(each.decode(errors="replace")).encode() for each in (near, part, after))
+    return redact_part(*around), False
+
+
+@dataclass
+class Reading:
+    """How far one conversation has come in one log."""
+
+    returned: int = 0
+    """It has been given the log up to here."""
+    end: int = 0
+    recent: bytes = b""
+    """The bytes before `end`, which may be either side of `returned`."""
+
+    def rewind(self) -> None:
+        """Fetch again what has not been returned, as after a wait that was cancelled."""
+        if self.end > self.returned:
+            self.end, self.recent = self.returned, self.recent[: self.returned - self.end]
+
+    def add(self, log: Log) -> None:
+        if log.next_offset < self.end and (log.job.log_bytes or 0) >= self.end:
+            return  # another call has come further meanwhile
+        overlap = self.end - log.offset
+        kept = self.recent[: len(self.recent) - overlap] if 0 <= overlap <= len(self.recent) else b""
+        self.recent, self.end = (kept + log.data)[-KEPT_BYTES:], log.next_offset
+        self.returned = min(self.returned, log.job.log_bytes or 0)  # someone may have emptied the log
+
+    def mark_returned(self, news: News) -> None:
+        self.returned = max(self.returned, news.next_offset)
+        if self.end <= self.returned and not news.job.terminal:  # which needs more, for its screen
+            self.recent = self.recent[-CONTEXT_BYTES:]
+
+    def news(self, job: Job, most: int) -> News:
+        """The last `most` of the bytes that have not been returned."""
+        count = min(max(self.end - self.returned, 0), most, KEPT_BYTES - CONTEXT_BYTES, len(self.recent))
+        start = len(self.recent) - count
+        output, is_screen = as_text(job, self.recent[:start], self.recent[start:])
+        offset = self.end - count
+        return News(
+            job, output, is_screen, offset, self.end, max(offset - self.returned, 0) * (not is_screen)
+        )

@@ -1,0 +1,41 @@
+"""How publishing a stage can end, and how each failure is told."""
+
+from enum import IntEnum
+
+from farhand.errors import CopyError
+
+PAYLOAD = "payload"
+"""The folder in a stage that holds what was sent."""
+OLD = "old"
+"""The one that holds the old content of the files that are rewritten in place."""
+
+
+class Outcome(IntEnum):
+    """Also the exit code of `receive.sh`."""
+
+    PUBLISHED = 0
+    UNCHANGED = 1
+    PARTLY_PUBLISHED = 3
+    TORN = 4
+
+
+def unpublished(target: str, why: str, outcome: Outcome = Outcome.UNCHANGED, stage: str = "") -> CopyError:
+    if why.endswith("File too large"):
+        why += " for the limit that `ulimit -f` shows there, or for the file system"
+    state = {
+        Outcome.UNCHANGED: "Nothing was changed",
+        Outcome.PARTLY_PUBLISHED: "Some files may have been replaced, each one whole",
+        Outcome.TORN: f"A file is half written, and could not be put back. {_old_content(stage)}",
+    }[outcome]
+    return CopyError(f"Cannot write {target}: {why.rstrip('.')}. {state}.")
+
+
+def unknown(target: str, stage: str) -> str:
+    return (
+        f"Whether {target} was written is unknown: look at it. "
+        f"Only a file that was being rewritten in place can be half written. {_old_content(stage)}."
+    )
+
+
+def _old_content(stage: str) -> str:
+    return f"Its old content is under {stage}/{OLD}"
