@@ -1,12 +1,9 @@
 """Speed, by counting: a hop adds no round trip to a warm call."""
 
-import asyncio
-
 import pytest
 
-from farhand.host.protocol import ABSENT, Exit
 from farhand.servers import registry
-from tests.host.far import Far, Flights
+from tests.host.far import Far, assert_each_primitive_takes_one_flight
 from tests.support.machine import register_hop
 
 
@@ -21,10 +18,5 @@ async def test_each_primitive_costs_one_round_trip(guarded, fleet, monkeypatch, 
     await far.look(".")
 
     with monkeypatch.context() as patch:
-        one = Flights(patch).one
-        assert await one(far.run("echo first")) == (b"first\n", b"", Exit(0))
-        assert await one(far.run("cat", stdin=b"input", stop=asyncio.Event())) == (b"input", b"", Exit(0))
-        assert await one(far.host.write(far / "new/file", b"content", ABSENT))
-        assert len(await one(far.host.look([far / f"new/{number}" for number in range(160)]))) == 160
-        assert await one(asyncio.gather(far.read("new/file"), far.host.scan(far.folder), far.look("new")))
+        await assert_each_primitive_takes_one_flight(far, patch)
     assert guarded.logins() == 1

@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from farhand import Client, ConnectError, RefusedError
-from farhand.host.protocol import Command
+from farhand.host.protocol import Command, discard
 from farhand.servers import registry
-from tests.host.far import discard, until
+from tests.host.far import until
 from tests.ssh.terminal import Terminal
 from tests.support.cli import farhand
 from tests.support.machine import PASSWORD, WITH_PASSWORD, WITHOUT_PASSWORD, register_hop

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from farhand import limits
-from farhand.host.protocol import Command, Exit
+from farhand.host.protocol import ABSENT, Command, Exit
 from tests.support.processes import those
 
 
@@ -29,10 +29,6 @@ async def run(host, script, *, stdin=b"", stop=None, **fields):
 
     outcome = await host.run(Command(script, **fields), keep, stdin=stdin, stop=stop)
     return Ran(bytes(streams["stdout"]), bytes(streams["stderr"]), outcome._replace(looks=()))
-
-
-async def discard(stream, chunk):
-    pass
 
 
 async def until(condition, seconds=60):
@@ -142,3 +138,12 @@ class Flights:
         while self._held:
             self._write(*self._held.pop(0))
         return await task
+
+
+async def assert_each_primitive_takes_one_flight(far, patch):
+    one = Flights(patch).one
+    assert await one(far.run("echo first")) == (b"first\n", b"", Exit(0))
+    assert await one(far.run("cat", stdin=b"input", stop=asyncio.Event())) == (b"input", b"", Exit(0))
+    assert await one(far.host.write(far / "new/file", b"content", ABSENT))
+    assert len(await one(far.host.look([far / f"new/{number}" for number in range(160)]))) == 160
+    assert await one(asyncio.gather(far.read("new/file"), far.host.scan(far.folder), far.look("new")))

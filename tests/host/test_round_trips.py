@@ -5,8 +5,7 @@ import asyncio
 import pytest
 
 from farhand.host import facts
-from farhand.host.protocol import ABSENT, Exit
-from tests.host.far import Far, Flights, run
+from tests.host.far import Far, Flights, assert_each_primitive_takes_one_flight, run
 
 
 @pytest.fixture
@@ -16,12 +15,7 @@ async def far(fleet, start_server, driver):
 
 
 async def test_each_primitive_costs_one_round_trip_from_the_first_on(far, monkeypatch):
-    one = Flights(monkeypatch).one
-    assert await one(far.run("echo first")) == (b"first\n", b"", Exit(0))
-    assert await one(far.run("cat", stdin=b"input", stop=asyncio.Event())) == (b"input", b"", Exit(0))
-    assert await one(far.host.write(far / "new/file", b"content", ABSENT))
-    assert len(await one(far.host.look([far / f"new/{number}" for number in range(160)]))) == 160
-    assert await one(asyncio.gather(far.read("new/file"), far.host.scan(far.folder), far.look("new")))
+    await assert_each_primitive_takes_one_flight(far, monkeypatch)
     assert far.server.logins() == 1
 
 

@@ -11,8 +11,8 @@ import pytest
 
 from farhand import limits
 from farhand.errors import InputError, StartError
-from farhand.host.protocol import Command, Exit
-from tests.host.far import discard, stalled, until
+from farhand.host.protocol import Command, Exit, discard
+from tests.host.far import stalled, until
 from tests.support.processes import is_running, kill_all, named, those
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

@@ -15,10 +15,10 @@ from farhand import Client, LinkLostError, limits
 from farhand.harness.processes import bash
 from farhand.harness.wire import Call, Wire
 from farhand.host import liveness, retries
-from farhand.host.protocol import Command
+from farhand.host.protocol import Command, discard
 from farhand.host.python import frames
 from farhand.servers import registry
-from tests.host.far import discard, stalled, until
+from tests.host.far import stalled, until
 from tests.support.cli import FARHAND, farhand
 from tests.support.machine import PASSWORD, WITH_PASSWORD
 from tests.support.processes import descendants, is_running, kill_all, named, wait_until

@@ -7,6 +7,7 @@ import pytest
 
 from farhand.errors import LinkLostError
 from farhand.servers import config, registry
+from tests.host.far import until
 from tests.support import processes
 from tests.support.cli import farhand
 
@@ -16,16 +17,12 @@ def box(request, start_server):
     return start_server().register(driver=request.param)
 
 
-async def eventually(condition):
-    await asyncio.to_thread(processes.wait_until, condition)
-
-
 @pytest.mark.parametrize("door", ["tool", "page"])
 async def test_a_refresh_takes_up_the_profile_and_lets_commands_finish(box, client, door):
     box.put("/srv/home/.profile", "export STAGE=old\n")
     script = "touch began; until [ -e go ]; do sleep 0.05; done; echo $STAGE"
     running = asyncio.create_task(client.run("box", script))
-    await eventually((box.home / "began").exists)
+    await until((box.home / "began").exists)
     old_login = box.connections()
     box.put("/srv/home/.profile", "export STAGE=new\n")
 
@@ -33,11 +30,11 @@ async def test_a_refresh_takes_up_the_profile_and_lets_commands_finish(box, clie
         await client.call_tool("remote_server_info", {"server": "box", "refresh": True})
     else:
         client.servers.start_check("box")
-        await eventually(lambda: not client.servers.is_being_checked("box"))
+        await until(lambda: not client.servers.is_being_checked("box"))
 
     assert (await client.run("box", "echo $STAGE; touch go")).stdout == "new\n"
     assert (await running).stdout == "old\n"
-    await eventually(lambda: not any(map(processes.is_running, old_login)))
+    await until(lambda: not any(map(processes.is_running, old_login)))
 
 
 async def test_a_refresh_that_fails_leaves_the_old_login_in_use(box, client):

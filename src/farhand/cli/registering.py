@@ -187,8 +187,8 @@ def edit(
     from farhand.servers.server import WAYS_IN, Server
     from farhand.ssh.destination import split_login
 
-    servers = persons_client().servers
-    old = persons_client().config.registered(alias)
+    person = persons_client()
+    servers, old = person.servers, person.config.registered(alias)
     in_login, host = (None, None) if host is None else split_login(host)
     changes = _given(
         host=host,

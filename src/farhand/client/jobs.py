@@ -51,9 +51,7 @@ class Jobs:
         """On that server or, given None, on the workspace's. A terminal with no command has a shell."""
         command = terminals.SHELL if terminal and not command.strip() else command
         await self._road.begin()
-        workspace, commands = self._road.workspace, Commands(self._road)
-        if not (alias := server or (workspace and workspace.alias)):
-            raise InputError("The action start needs `server`.")
+        alias, commands = self._road.alias_for("start", server), Commands(self._road)
         if alias.startswith("tag:"):
             raise InputError("A job runs on one server: give its alias, not a tag.")
         if not command.strip():

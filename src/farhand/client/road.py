@@ -24,6 +24,7 @@ from farhand.client.targets import Resolver, Target
 from farhand.errors import (
     ConfigError,
     ConnectError,
+    InputError,
     LinkLostError,
     MovedError,
     NotApprovedError,
@@ -51,9 +52,12 @@ class Clearance:
     """Leave to do one action. Only `Road.clear` gives one."""
 
     action: Action
-    was_approved: bool
     reached: dict[str, str]
     """For each part that was connected at the time, where ssh had led."""
+
+    @property
+    def was_approved(self) -> bool:
+        return self.action.asks
 
     def verdict_of(self, part: Part) -> Verdict:
         """As the part's record gives it."""
@@ -127,6 +131,12 @@ class Road:
     def workspace_on(self, alias: str) -> Place | None:
         workspace = self.workspace
         return workspace if workspace and workspace.alias == alias else None
+
+    def alias_for(self, action: str, server: str | None) -> str:
+        """The server that was named, or else the workspace's."""
+        if not (alias := server or (self.workspace and self.workspace.alias)):
+            raise InputError(f"The action {action} needs `server`.")
+        return alias
 
     def own_workspace_on(self, target: Target) -> Place | None:
         """The one that gives rights there. A workspace as another user gives none."""
@@ -214,7 +224,7 @@ class Road:
             for part in action.parts:
                 if part.target and (grants := action.verdict_of[part.name].grants):
                     self.conversation.grant(part.target.server, grants)
-        return Clearance(action, action.asks, reached)
+        return Clearance(action, reached)
 
     async def _ask(self, action: Action) -> None:
         answer: Answer | None = None

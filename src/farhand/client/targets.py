@@ -7,7 +7,7 @@ from farhand.gate.effects import Policy
 from farhand.servers.config import Config
 from farhand.servers.server import Server
 from farhand.ssh import discovery
-from farhand.ssh.destination import objection, split_login
+from farhand.ssh.destination import format_address, objection, split_login
 from farhand.workspace import mirrors
 from farhand.workspace.mirrors import Folder
 from farhand.workspace.place import Place
@@ -113,8 +113,8 @@ class Resolver:
             return max(matches, key=lambda server: (bool(server.always_ask), not server.trusted)), True
         # Another name for a machine must not get round its always_ask.
         always_ask = any(server.always_ask for server in same_host) or None
-        unsaved = Server.checked(alias="unsaved", host=host, user=user, always_ask=always_ask)
-        return unsaved.model_copy(update={"alias": unsaved.destination.login}), is_configured
+        name = format_address(user, host, None)
+        return Server.unregistered(name, host=host, user=user, always_ask=always_ask), is_configured
 
     def _policy(self, server: Server) -> Policy:
         return Policy.of(self.config.settings, server)

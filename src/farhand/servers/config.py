@@ -92,8 +92,7 @@ class Config:
     def server_or_host(self, name: str) -> Server:
         """A registered server, or else a host of the ssh config as a server with nothing set."""
         if not self.find(name) and name in self.unregistered_hosts():
-            # A host's name may be one that no alias can, such as `box:2222`.
-            return Server.checked(alias="unsaved", host=name).model_copy(update={"alias": name})
+            return Server.unregistered(name, host=name)
         return self.server(name)
 
     def select(self, target: str) -> list[Server]:

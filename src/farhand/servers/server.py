@@ -67,6 +67,11 @@ class Server(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
         except ValidationError as error:
             raise InputError(describe_problem(error)) from None
 
+    @classmethod
+    def unregistered(cls, name: str, **fields: Any) -> Self:
+        """Its name may be one that no alias can, such as `box:2222`."""
+        return cls.checked(alias="unsaved", **fields).model_copy(update={"alias": name})
+
     @property
     def is_hop(self) -> bool:
         return not self.host
@@ -126,9 +131,9 @@ class Server(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
     def as_another_user(self, user: str) -> "Server":
         """`USER@ALIAS`. It has none of this server's trust, and an empty allowlist."""
         fields = {"via": self.alias, "as_user": user, "driver": self.driver, "read_only_allowlist": ()}
-        other = Server.checked(alias="unsaved", **fields).behind(self)
+        other = Server.unregistered(f"{user}@{self.alias}", **fields).behind(self)
         other._is_unregistered_user = True
-        return other.model_copy(update={"alias": f"{user}@{self.alias}"})
+        return other
 
     def check_route(self) -> None:
         if lost := self.route[0].via:

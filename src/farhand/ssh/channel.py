@@ -65,7 +65,6 @@ class Channel:
         assert process.stdin
         assert process.stdout
         assert process.stderr
-        self.destination = destination
         self.name = destination.name
         self.address = ssh.address
         self.login_seconds = ssh.login_seconds
@@ -166,7 +165,7 @@ class Channel:
         """Before the login fails, since the address may serve only while this proxy waits."""
         is_waiting = not (self._is_authenticated or self._logged_in or self.is_closed)
         if is_waiting and (address := stderr.sign_in_address(self.stderr)):
-            warn_once(f"the proxy of {self.destination.name} asks you to sign in at {address}")
+            warn_once(f"the proxy of {self.name} asks you to sign in at {address}")
 
     def take_stderr(self) -> asyncio.StreamReader:
         """For a driver whose commands write to ssh's stderr. `stderr` is then the caller's to keep."""

@@ -42,7 +42,7 @@ def _from_ps() -> Iterator[_Process]:
             yield _Process(pid, state[:1] == b"Z", int(parent), os.getpgid(pid), os.getsid(pid), command)
 
 
-def _kill(pid: int, number: int) -> bool:
+def kill(pid: int, number: int) -> bool:
     """Signal a process, or with a negative pid a group. False if there is none."""
     try:
         os.kill(pid, number)
@@ -78,13 +78,13 @@ class Descendants:
         return is_marked or self._leader in (process.group, process.session)
 
     def _signal_group(self, number: int) -> bool:
-        return self._leader is not None and _kill(-self._leader, number)
+        return self._leader is not None and kill(-self._leader, number)
 
     def signal(self, number: int) -> None:
         self._signal_group(number)
         for process in self._found.values():
             if process.group != self._leader:
-                _kill(process.pid, number)
+                kill(process.pid, number)
 
 
 def end(commands: list[Descendants], grace: float) -> bool:

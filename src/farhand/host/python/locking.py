@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from typing import Iterator
 
+from .descendants import kill
 from .janitor import cleaned_up_after
 
 _ABANDONED_SECONDS = 5
@@ -54,13 +55,7 @@ def _holder(lock: str) -> str:
 
 
 def _is_alive(holder: str) -> bool:
-    try:
-        os.kill(int(holder.partition("-")[0]), 0)
-    except PermissionError:
-        return True
-    except (OSError, ValueError):
-        return False
-    return True
+    return bool(holder) and kill(int(holder.partition("-")[0]), 0)
 
 
 def _break(lock: str, holder: str) -> None:
