@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from farhand.gate import audit
@@ -165,3 +166,26 @@ def test_a_stop_over_a_frozen_link_is_not_said_to_have_worked(harness, start_ser
 
     assert "it may still be running" in output.text
     assert audit.recent(1)[0].outcome == "unknown"
+
+
+def test_a_timeout_that_kills_holds_while_the_link_is_down(harness, start_server, project):
+    """Without its jobs service, the harness kills a command at its timeout instead of keeping it."""
+    harness.patches.append({"id": "jobs", "disabled": True})
+    server = start_server()
+
+    def stay_down_until_it_has_ended():
+        processes.wait_until(lambda: sleepers(server))
+        link.go_down()
+        processes.wait_until(lambda: not sleepers(server))
+        link.come_back()
+
+    with closing(Relay(server.port)) as link, ThreadPoolExecutor() as threads:
+        server.register(port=link.port)
+        outage = threads.submit(stay_down_until_it_has_ended)
+        [result] = harness.run(
+            project,
+            bash("sleep 300", workdir="ssh://box/srv/home", timeoutMs=4000),
+            mode="danger-full-access",
+        )
+        outage.result()
+    assert "timed out" in result.text

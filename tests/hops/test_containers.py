@@ -12,7 +12,7 @@ from farhand.servers import registry
 from farhand.workspace.place import Place
 from tests.host.far import until
 from tests.ssh.terminal import Terminal
-from tests.support.cli import farhand
+from tests.support.cli import FARHAND, farhand
 from tests.support.machine import PASSWORD, WITH_PASSWORD, register_hop
 from tests.support.processes import named
 
@@ -121,6 +121,15 @@ async def test_without_via_a_hop_starts_on_this_machine(client, tmp_path):
     await client.files.write(f"here:{tmp_path}/file", "text")
     assert farhand("exec", "here", "echo $MARK; cat file").stdout == "entered\ntext"
     assert "on this machine" in farhand("server", "list").stdout
+
+
+def test_without_via_a_container_is_one_of_this_machine(start_machine):
+    """Farhand itself runs on the test machine, so that it finds that one's engine."""
+    machine = start_machine()
+    machine.run_container("app")
+    machine.inside(*FARHAND, "server", "add", "app", "--container", "app")
+    assert machine.inside(*FARHAND, "exec", "app", "readlink /bin/sh") == "busybox\n"
+    assert machine.logins() == 0
 
 
 async def test_a_pane_opens_a_shell_at_the_end_of_the_route(app, client):

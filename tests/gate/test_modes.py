@@ -1,4 +1,4 @@
-"""Terminals and ports, for each actor and mode. R runs, A asks, X is refused."""
+"""The modes of docs/safety.md, beyond `client/test_every_door.py`. R runs, A asks, X is refused."""
 
 from dataclasses import replace
 
@@ -28,6 +28,15 @@ TABLE = [
     ([LESS, effects.StartJob(Policy())], "XAR XRR"),
     ([replace(LESS, workspace=None, classifier_cleared=True), effects.StartJob(Policy())], "XAR XAR"),
     ([effects.Attach()], "XXX XXX"),
+    ([effects.OpenTerminal()], "XXX XXX"),
+    ([effects.ChangeJob(Policy())], "ARR ARR"),
+    ([effects.ChangeJob(STRICT)], "AAA AAA"),
+    ([effects.ChangeServers()], "AAA AAA"),
+    ([effects.ChangeServers(sets_up_hop=True)], "XXX XXX"),
+    ([effects.ReachUnknown(None)], "AAA AAA"),
+    ([effects.Read(("/etc/hosts",), in_workspace=False), effects.Enter("root")], "AAA AAA"),
+    ([effects.Write(in_workspace=True, has_workspace=True, other_user="root")], "XAA XAA"),
+    ([effects.Input(is_enabled=True)], "XRR XRR"),
 ]
 
 
