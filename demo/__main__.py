@@ -29,8 +29,8 @@ _GRACE_S = 8
 
 _WELCOME = """
 The workspace `practice: shop` is a sample project on a practice ssh server. That server is this
-machine, and its commands run as you. Press Ctrl-C to stop: the server, its keys, the project and
-your conversations are then deleted.
+machine, and its commands run as you, in the sandbox on Linux. Press Ctrl-C to stop: the server, its
+keys, the project and your conversations are then deleted.
 
 Its files and a terminal are in the page's right sidebar.
 Try asking: "The nightly report fails. Find out why, and fix it."
@@ -112,7 +112,8 @@ async def _demonstrate(root: Path, arguments: list[str]) -> None:
     (root / "tmp").mkdir()
     shutil.copytree(_HERE / "shop", root / "server" / "shop")
     async with practice_server(root / "server", key) as port:
-        await _farhand(root, "server", "add", _ALIAS, f"{USER}@127.0.0.1", "--port", str(port), capture=True)
+        login = (f"{USER}@127.0.0.1", "--port", str(port))
+        await _farhand(root, "server", "add", _ALIAS, *login, "--sandbox", "on", capture=True)
         mirror = await _farhand(root, "open", f"{_ALIAS}:shop", capture=True)
         print(_WELCOME, flush=True)
         if not os.environ.get("DEEPSEEK_API_KEY"):

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 
 def _from_json(text: str) -> Any:
@@ -41,6 +41,20 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def _sandbox_from_text(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError('sandbox is "off", "on" or "offline", in quotes, and not true or false.')
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _check_server_path(path: str) -> str:
+    if not (path.startswith(("/", "~/")) and path.isprintable()):
+        raise ValueError(f"{path[:80]!r} cannot be in sandbox_writable: start it with / or ~/.")
+    return path
+
+
+Sandbox = Annotated[Literal["off", "on", "offline"], BeforeValidator(_sandbox_from_text)]
+ServerPath = Annotated[str, AfterValidator(_check_server_path)]
 Number = Annotated[int, BeforeValidator(_not_a_flag)]
 _Amount = Annotated[Number, Field(gt=0, lt=2**31)]
 _Word = Annotated[str, Field(pattern=r"\S")]
@@ -66,6 +80,8 @@ class Settings(BaseModel, extra="forbid"):
     output_max_bytes: _Amount = 65_536
     always_ask: bool = False
     read_only_allowlist: _Words = []
+    sandbox: Sandbox = "off"
+    sandbox_writable: Annotated[list[ServerPath], BeforeValidator(_list_from_text)] = []
     classifier: Annotated[Classifier | None, BeforeValidator(_classifier_from_text)] = None
     tailscale_bin: _Path = "tailscale"
     desktop_enabled: bool = False

@@ -132,9 +132,26 @@ def test_input_to_anything_else_is_data():
         ("app status <(touch x)", False),
         ("app status $FLAGS", False),
         ("app status 'unclosed", False),
+        ("app status 2>&1 | tail -5", True),
+        ("git diff --stat && app status web; app status db || echo down", True),
+        ("app status $(hostname) 2>/dev/null", True),
+        ("cd ~ && app status", True),
+        ("cd /etc && app status", False),
+        ("cd /etc; cd ~; app status", False),
+        ("URL=prod; app status", False),
+        ("echo yes | app status", False),
+        ("echo yes | { true; app status; }", False),
+        ("echo yes | (true; app status)", False),
+        ("app status <answers", False),
+        ("app status <<<yes", False),
+        ("exec <answers; app status", False),
+        ("echo $(app status)", False),
+        ("sh -c 'app status'", False),
+        ("app status | tee log", False),
+        ("app status 2>&1 | cat - ~/.ssh/id_rsa", False),
     ],
 )
-def test_the_allowlist_takes_only_a_plain_use(command, allowed):
+def test_the_allowlist_covers_only_its_own_part(command, allowed):
     assert assess(command, allowlist=["app status", "; "]).allowlisted == allowed
 
 

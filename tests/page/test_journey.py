@@ -22,6 +22,7 @@ def test_from_no_server_to_a_stopped_job(page, web, browser, start_server):
     let_the_model_work(page, server, model)
     follow_a_file(page, server)
     use_the_terminal(page, server)
+    have_a_yes_remembered(page, server, model)
 
     page.context.close()
     web.close()
@@ -87,6 +88,31 @@ def let_the_model_work(page, server, model):
     assert server.local("/srv/shop/app/prices.py").read_text() == "VAT = 20\n"
     assert server.local("/srv/shop/out/log").read_text() == "<b>built</b>\n"
     assert not server.local("/srv/shop/unwanted").exists()
+
+
+def have_a_yes_remembered(page, server, model):
+    server.register("db")
+    server.put("/srv/home/tool", '#!/bin/sh\necho "$@" >>ran\n').chmod(0o755)
+    commands = ("./tool sync 1", "./tool sync 2", "./tool sync 3 2>&1 | tail", "./tool wipe")
+    model.play(*(use("remote_exec", server="db", command=each) for each in commands))
+    composer(page).press_sequentially("Sync it")
+    button(page, "Send message").click()
+
+    card = page.get_by_role("group", name="Approval details")
+    tick = card.get_by_role("checkbox", name="Remember for the rest of this conversation")
+    expect(card).to_contain_text(
+        f"`./tool sync` with any further arguments, on db as {server.user} in /srv/home"
+    )
+    button(page, "Allow once").click()
+    for command, answer in ((commands[1], "Allow once"), (commands[3], "Reject")):
+        expect(card.locator("pre")).to_have_text(command)
+        expect(tick).not_to_be_checked()
+        tick.click()
+        expect(tick).to_be_checked()
+        page.screenshot(path="/tmp/tick.png")
+        button(page, answer).click()
+    expect(card).to_have_count(0)
+    assert server.local("/srv/home/ran").read_text() == "sync 1\nsync 2\nsync 3\n"
 
 
 def follow_a_file(page, server):

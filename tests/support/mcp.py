@@ -22,17 +22,19 @@ class Person:
         self.content = content
         self.meanwhile = meanwhile
         self.questions = []
+        self.forms = []
 
     async def __call__(self, _context, params):
         self.questions.append(params.message)
+        self.forms.append(params.requested_schema["properties"])
         self.meanwhile()
         return ElicitResult(action=self.action, content=self.content)
 
 
 @asynccontextmanager
-async def mcp_client(workspace=None, *, person=None, mode="auto"):
+async def mcp_client(workspace=None, *, person=None, mode="auto", flags=()):
     """A client of a new `farhand mcp` process. Without a `person`, it cannot show prompts."""
-    arguments = [*FARHAND[1:], "mcp", *(["--workspace", workspace] if workspace else [])]
+    arguments = [*FARHAND[1:], "mcp", *(["--workspace", workspace] if workspace else []), *flags]
     process = StdioServerParameters(command=FARHAND[0], args=arguments, env=dict(os.environ))
     async with Client(process, mode=mode, elicitation_callback=person) as client:
         yield client

@@ -41,7 +41,7 @@ def check(
         client.servers.get(server)  # a wrong name is no fault of a batch's lines
 
     def judge(text: str, folder: str | None, stdin: str) -> dict[str, Any]:
-        decision, stage, reason, category, _ = client.commands.check(text, server, folder or cwd, stdin)
+        decision, stage, reason, category, *_ = client.commands.check(text, server, folder or cwd, stdin)
         return {"decision": decision, "stage": stage, "category": category, "reason": redact(reason)}
 
     if not command:

@@ -23,6 +23,7 @@ _CLEARED: dict[str, tuple[str, Any]] = {
     "options": ("options", ()),
     "always-ask": ("always_ask", None),
     "allowlist": ("read_only_allowlist", None),
+    "sandbox": ("sandbox", None),
     "password": ("password", ""),
     "sudo-password": ("sudo_password", ""),
     "via": ("via", None),
@@ -57,6 +58,12 @@ Container = Annotated[
 ]
 Enter = Annotated[
     str | None, typer.Option(metavar="COMMAND", help="A hop: what leads to a shell, once `sh` is appended.")
+]
+SandboxOption = Annotated[
+    Literal["off", "on", "offline"] | None,
+    typer.Option(
+        case_sensitive=False, help="Confine the model's commands to its workspace, and so ask less."
+    ),
 ]
 _TAILSCALE = "Connect with `tailscale ssh`."
 _TRUSTED = "Run the model's commands without asking, except high-risk ones."
@@ -135,6 +142,7 @@ def add(
     enter: Enter = None,
     tailscale: Annotated[bool, typer.Option("--tailscale", help=_TAILSCALE)] = False,
     trusted: Annotated[bool, typer.Option("--trusted", help=_TRUSTED)] = False,
+    sandbox: SandboxOption = None,
 ) -> None:
     """Register an ssh login or, with --as, --container or --enter, a hop. Nothing is sent to it yet."""
     from farhand.servers.server import Server
@@ -144,7 +152,12 @@ def add(
     if login is None and not hop:
         raise typer.BadParameter("Give [USER@]HOST, or one of --as, --container and --enter.")
     user, host = split_login(login or "")
-    fields = _given(port=port, identity=identity, tags=tags, description=description, options=options) | hop
+    fields = (
+        _given(
+            port=port, identity=identity, tags=tags, description=description, options=options, sandbox=sandbox
+        )
+        | hop
+    )
     transport = "tailscale" if tailscale else "ssh"
     server = Server.checked(alias=alias, host=host, user=user, transport=transport, trusted=trusted, **fields)
     persons_client().servers.check_new(server)  # before anyone types a password for nothing
@@ -173,6 +186,7 @@ def edit(
     enter: Enter = None,
     tailscale: Annotated[bool | None, typer.Option(help=_TAILSCALE)] = None,
     trusted: Annotated[bool | None, typer.Option(help=_TRUSTED)] = None,
+    sandbox: SandboxOption = None,
     driver: Annotated[Literal["auto", "shell"] | None, typer.Option(help="shell never uses Python.")] = None,
     always_ask: Annotated[bool | None, typer.Option(help="Override the always_ask setting.")] = None,
     allow: Annotated[
@@ -200,6 +214,7 @@ def edit(
         options=options,
         transport=None if tailscale is None else "tailscale" if tailscale else "ssh",
         trusted=trusted,
+        sandbox=sandbox,
         driver=driver,
         always_ask=always_ask,
         read_only_allowlist=allow and [prefix for prefix in allow if prefix],

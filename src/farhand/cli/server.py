@@ -45,7 +45,8 @@ def list_servers(as_json: AsJson = False) -> None:
         passwords = Passwords.load()
         print_json(
             [
-                describing.as_json(each, statuses.of(each)) | _passwords(each, passwords)
+                describing.as_json(each, statuses.of(each), persons_client().servers.sandbox_of(each))
+                | _passwords(each, passwords)
                 for each in loaded.servers.values()
             ]
         )
@@ -87,10 +88,10 @@ def info(
     status = Statuses.load().of(server) if stored else with_client(lambda client: client.servers.check(alias))
     passwords = _passwords(server, Passwords.load())
     if as_json:
-        print_json(describing.as_json(server, status) | passwords)
+        print_json(describing.as_json(server, status, servers.sandbox_of(server)) | passwords)
     else:
         allowlist = server.read_only_allowlist
-        rows = describing.rows(server, status) | {
+        rows = describing.rows(server, status, servers.sandbox_of(server)) | {
             "Driver": status.facts.driver if status.facts else "",
             "Key": server.identity or "",
             "Password": "stored" if passwords["has_password"] else "",

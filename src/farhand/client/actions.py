@@ -2,14 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from farhand.client.targets import Target
 from farhand.gate.caller import Caller
 from farhand.gate.decision import Verdict
 from farhand.gate.effects import Effect
 from farhand.gate.redaction import redact, redact_command
+from farhand.host.protocol import Walls
+from farhand.servers.confinement import Confinement
 from farhand.text import visible
+
+
+class Sandbox(NamedTuple):
+    """The one that is set for a command. Its verdict says whether the command is put in it."""
+
+    planned: Walls
+    confinement: Confinement
+    is_tried: bool
+    """Until it is, `confinement` is the best that it could be."""
+
+    @property
+    def walls(self) -> Walls | None:
+        """For the driver, if it can enforce any."""
+        is_useless = self.confinement.enforcement == "none"
+        return None if is_useless else replace(self.planned, gaps=self.confinement.gaps)
 
 
 @dataclass(frozen=True)
@@ -22,6 +40,7 @@ class Part:
     """None for the desktop, and for a server that is not registered."""
     folder: str | None = None
     """Where a command starts."""
+    sandbox: Sandbox | None = None
 
     @classmethod
     def on(cls, target: Target, *effects: Effect, folder: str | None = None) -> "Part":
@@ -44,6 +63,8 @@ class Action:
     """The lines of a file's change, for the person who is asked."""
     recorded_as: str | None = None
     """What records say in place of the summary."""
+    remark: str = ""
+    """For the person who is asked, after the reason."""
 
     @property
     def on_record(self) -> str:
@@ -66,12 +87,21 @@ class Action:
         reason, category = self.verdict.reason, self.verdict.category
         return visible(redact(f"{category}: {reason}" if category else reason))
 
+    @property
+    def offer(self) -> str:
+        """All that the person allows if they have their yes remembered. Empty if they cannot."""
+        if not (self.asks and self.verdict.remembers):
+            return ""
+        asking = [part for part in self.parts if part.target and self.verdict_of[part.name].remembers]
+        places = (f"on {part.name} as {_user_of(part)} in {part.folder}" for part in asking)
+        return visible(redact_command(f"{' and '.join(sorted(self.verdict.remembers))}, {', '.join(places)}"))
+
     def question(self, caller: Caller) -> str:
         """The command comes after the facts, so that nothing in it can pass for one of them."""
         facts = [
             f"Server: {self.servers}",
             *([f"Folder: {visible(self.folders)}"] if self.folders else []),
-            f"Asked because: {self.why}",
+            f"Asked because: {self.why}" + f". {self.remark}" * bool(self.remark),
         ]
         given = [f"Input: {visible(redact_command(self.stdin))}"] if self.stdin else []
         command = f"{self.tool}: {visible(redact_command(self.summary))}"
@@ -80,6 +110,7 @@ class Action:
             return " · ".join(
                 [*facts, command, *given, *([f"Diff: {' ⏎ '.join(changes)}"] if changes else [])]
             )
+        facts += [f"Remember covers: {self.offer}"] if caller.can_remember and self.offer else []
         given += ["\n".join(["Diff:", *changes])] if changes else []
         return " ·\n".join([*facts, *given, command])  # the harness's card joins lines
 
@@ -93,3 +124,8 @@ class Action:
         if len(names) == 1:
             return next(iter(names))
         return "; ".join(f"{folder} on {', '.join(there)}" for folder, there in names.items())
+
+
+def _user_of(part: Part) -> str:
+    assert part.target
+    return part.target.server.as_user or part.target.server.user or "its usual user"

@@ -102,9 +102,13 @@ class Client:
         cwd: str | None = None,
         stdin: str = "",
         timeout_ms: int | None = None,
+        unconfined: bool = False,
     ) -> Completed:
-        """Run a command to its end. A non-zero exit code is an ordinary result."""
-        cleared = await self._clear_on_one(server, command, cwd, stdin)
+        """Run a command to its end. A non-zero exit code is an ordinary result.
+
+        `unconfined` asks the person to let it out of the sandbox, if it would be in one.
+        """
+        cleared = await self._clear_on_one(server, command, cwd, stdin, unconfined)
         return await self.commands.run(cleared, cleared.parts[0], timeout_ms)
 
     async def run_each(
@@ -115,28 +119,35 @@ class Client:
         cwd: str | None = None,
         stdin: str = "",
         timeout_ms: int | None = None,
+        unconfined: bool = False,
     ) -> dict[str, Completed | FarhandError]:
         """The same on all of `tag:NAME` at once, after one question. A failure is that server's result."""
         return await self.commands.run_on_each(
-            await self.commands.clear(servers, command, cwd, stdin), timeout_ms
+            await self.commands.clear(servers, command, cwd, stdin, unconfined=unconfined), timeout_ms
         )
 
     @asynccontextmanager
     async def open_process(
-        self, server: str, command: str, *, cwd: str | None = None, stdin: str | None = ""
+        self,
+        server: str,
+        command: str,
+        *,
+        cwd: str | None = None,
+        stdin: str | None = "",
+        unconfined: bool = False,
     ) -> AsyncIterator[Process]:
         """Hold a command while it runs. Leaving the block stops it. With `stdin` None, `write` feeds it."""
-        cleared = await self._clear_on_one(server, command, cwd, stdin)
+        cleared = await self._clear_on_one(server, command, cwd, stdin, unconfined)
         data = None if stdin is None else stdin.encode(errors="replace")
         async with self.commands.open(cleared, cleared.parts[0], stdin=data) as process:
             yield process
 
     async def _clear_on_one(
-        self, server: str, command: str, cwd: str | None, stdin: str | None
+        self, server: str, command: str, cwd: str | None, stdin: str | None, unconfined: bool
     ) -> ClearedCommand:
         if server.startswith("tag:"):
             raise InputError(f"{server} may be several servers. Use `run_each`, or give one alias.")
-        return await self.commands.clear(server, command, cwd, stdin)
+        return await self.commands.clear(server, command, cwd, stdin, unconfined=unconfined)
 
     async def copy(self, source: str, destination: str, *, progress: Progress | None = None) -> Copied:
         """Like `scp -rp`, and verified before anything is replaced. Either side may be `ALIAS:PATH`."""

@@ -1,19 +1,18 @@
 """Commands: from a name and a folder to a running `Process`, and to what it printed."""
 
-import asyncio
-from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from farhand import limits
-from farhand.client.actions import Action, Part
+from farhand.client import sandboxes
+from farhand.client.actions import Part
+from farhand.client.clearing import LOGIN_HOME, ClearedCommand, Clearing, Start
 from farhand.client.road import Attempt, Clearance, Road
-from farhand.client.targets import Target
-from farhand.errors import FarhandError, InputError, LinkLostError
-from farhand.gate import classifier, decision, effects
+from farhand.errors import FarhandError, InputError, LinkLostError, StartError
+from farhand.gate import decision, effects
 from farhand.gate.assessment import runs_sudo
-from farhand.gate.caller import Actor
 from farhand.gate.decision import Verdict
 from farhand.gate.redaction import CONTEXT_BYTES, redact_part
 from farhand.host.capture import Tail, collect
@@ -23,11 +22,10 @@ from farhand.host.process import Process
 from farhand.host.protocol import Command, Host, Stream, carry_on, from_home
 from farhand.host.tasks import side_by_side
 from farhand.servers import defaults
-from farhand.workspace.place import Place, is_within, locate, unmirror
+from farhand.servers.confinement import Confinement
+from farhand.workspace.place import Place, locate, unmirror
 
 __all__ = ["ClearedCommand", "Commands", "Completed", "Stream", "side_by_side"]
-
-_LOGIN_HOME = "~"
 
 
 @dataclass(frozen=True)
@@ -45,30 +43,7 @@ class Completed:
     timed_out: bool
     kill_confirmed: bool | None
     """After a timeout: whether the server saw all of it end."""
-
-
-class _Start(NamedTuple):
-    """Where a command is to run."""
-
-    target: Target
-    folder: str
-    """Absolute, or from the login's home."""
-    real: str | None = None
-    """The same folder, as the server has resolved it."""
-    failure: FarhandError | None = None
-    """Why the server could not be asked that."""
-    on_a_terminal: bool = False
-
-
-@dataclass(frozen=True)
-class ClearedCommand:
-    clearance: Clearance
-    failures: dict[str, FarhandError]
-    """Of the servers that could not be reached just now. A rejected login is not tried twice."""
-
-    @property
-    def parts(self) -> Sequence[Part]:
-        return self.clearance.action.parts
+    sandbox: Confinement | None = None
 
 
 class Commands:
@@ -95,6 +70,7 @@ class Commands:
         *,
         as_job: bool = False,
         on_a_terminal: bool = False,
+        unconfined: bool = False,
     ) -> ClearedCommand:
         """Take a command for `ALIAS` or `tag:NAME` through the gate. Several servers share one question.
 
@@ -110,13 +86,13 @@ class Commands:
             for alias in resolver.names(name):
                 folder = self._folder_on(alias, cwd)
                 target = resolver.alias(alias, folder if knows_mirrors else None)
-                starts.append(_Start(target, folder, on_a_terminal=on_a_terminal))
+                starts.append(Start(target, folder))
                 command = unmirror(command, alias) if knows_mirrors else command
         also = [
             *[effects.StartJob(starts[0].target.policy)] * as_job,
             *[effects.UnseenInput()] * (stdin is None),
         ]
-        return await self._clear(starts, command, stdin or "", also)
+        return await Clearing(road, command, stdin or "", also, on_a_terminal, unconfined).clear(starts)
 
     async def clear_login(
         self, command: str, host: str | None, alias: str | None, port: int | None, key: str | None
@@ -133,7 +109,7 @@ class Commands:
         with road.resolving("run", name, command):
             target = road.resolver.login(host=host, alias=name, port=port, key=key)
         unknown = [] if target.is_set_up else [effects.ReachUnknown(target.server.identity)]
-        return await self._clear([_Start(target, _LOGIN_HOME)], command, "", unknown)
+        return await Clearing(road, command, "", unknown).clear([Start(target, LOGIN_HOME)])
 
     def _folder_on(self, alias: str, cwd: str | Place | None) -> str:
         """`cwd` as a path on that server. It starts at the caller's own folder, if that is there."""
@@ -143,87 +119,23 @@ class Commands:
             return named.path
         text, here = str(cwd or ""), locate(self._road.caller.cwd or "")
         if here is None or here.alias != alias or text.startswith("~"):
-            return text or _LOGIN_HOME
+            return text or LOGIN_HOME
         return here.at(text).path
-
-    async def _clear(
-        self, starts: list[_Start], command: str, stdin: str, also: Sequence[effects.Effect]
-    ) -> ClearedCommand:
-        road = self._road
-        for start in starts:
-            Command(command, start.folder)  # nobody is asked about what cannot run
-
-        def propose(*, classifier_cleared: bool = False) -> Action:
-            parts = [self._part(start, command, stdin, also, classifier_cleared) for start in starts]
-            return road.propose("run", command, parts, stdin)
-
-        # Finding the real folder costs a round trip, so it is done only where it matters.
-        if road.caller.actor is Actor.HARNESS_MODEL:
-            starts = await asyncio.gather(*(self._located(start, if_chosen=True) for start in starts))
-        action = propose()
-        if action.asks and road.caller.can_ask:
-            starts = await asyncio.gather(*map(self._located, starts))
-            action = propose()
-        failures = {start.target.name: start.failure for start in starts if start.failure}
-        if len(failures) == len(starts):
-            road.record_undone(action, "failed")
-            raise _all_failed(list(failures.values()))
-        if decision.classifier_may_clear(action.verdict, road.caller.mode_of_call):
-            action = propose(
-                classifier_cleared=await classifier.clears(
-                    road.caller, road.settings, command, action.folders, stdin
-                )
-            )
-        return ClearedCommand(await road.clear(action), failures)
-
-    async def _located(self, start: _Start, *, if_chosen: bool = False) -> _Start:
-        """With its real folder. `if_chosen` passes over the workspace and the login's home."""
-        target, workspace = start.target, self._road.workspace_on(start.target.name)
-        is_given = start.folder in (_LOGIN_HOME, workspace and workspace.path)
-        if start.real or start.failure or not target.is_set_up or (if_chosen and is_given):
-            return start
-        if self._road.entry(target):  # the command's own question comes before any login
-            return start
-        try:
-            files = await self._road.files(target, start.folder)
-            place = Place(target.name, from_home(files.host, start.folder))
-            return start._replace(
-                real=place.path if start.folder == _LOGIN_HOME else (await files.look(place)).real
-            )
-        except FarhandError as error:
-            return start._replace(failure=error)
-
-    def _part(
-        self,
-        start: _Start,
-        command: str,
-        stdin: str,
-        also: Sequence[effects.Effect],
-        classifier_cleared: bool,
-    ) -> Part:
-        workspace = self._road.own_workspace_on(start.target)
-        folder = start.real or start.folder
-        run = effects.Run(
-            command,
-            folder,
-            stdin,
-            start.target.policy,
-            workspace.path if workspace else None,
-            classifier_cleared,
-            self._road.conversation.grants_on(start.target.server),
-            start.on_a_terminal,
-        )
-        # The gate knows what lies in `~`, wherever the server keeps it.
-        is_from_home = start.folder[0] != "/" and not (workspace and is_within(folder, workspace.path))
-        runs = dict.fromkeys([run, replace(run, cwd=start.folder)] if is_from_home else [run])
-        return Part.on(start.target, *runs, *also, folder=folder)
 
     @asynccontextmanager
     async def attempting(self, cleared: ClearedCommand, part: Part) -> AsyncIterator[Attempt]:
         with self._road.acting(cleared.clearance, part) as attempt:
             if failure := cleared.failures.get(part.name):
                 raise failure
-            yield attempt
+            try:
+                yield attempt
+            except StartError:
+                self._road.state.gaps.clear()  # the sandbox may have changed
+                raise
+
+    def sandbox_note(self, server: str, confinement: Confinement | None, way_out: str = "") -> str:
+        """What a model is to be told with a result. `way_out` says how its tool leaves the sandbox."""
+        return sandboxes.note_for_the_model(self._road, server, confinement, way_out)
 
     @asynccontextmanager
     async def open(
@@ -276,6 +188,7 @@ class Commands:
             stderr.truncated,
             ran.timed_out,
             ran.exit.group_ended if ran.timed_out else None,
+            process.sandbox,
         )
 
     async def run_on_each(
@@ -291,10 +204,6 @@ class Commands:
 
         results = await side_by_side(map(on, cleared.parts))
         return {part.name: result for part, result in zip(cleared.parts, results, strict=True)}
-
-
-def _all_failed(errors: list[FarhandError]) -> FarhandError:
-    return errors[0] if len(errors) == 1 else FarhandError("\n".join(map(str, errors)))
 
 
 async def _with_sudo(
@@ -321,11 +230,14 @@ async def _held(
     """The running command. However the block ends, the attempt records only what was seen."""
     files = await attempt.files()
     options.setdefault("on_cut", carry_on)
-    command = Command(cleared.clearance.action.summary, from_home(files.host, part.folder or ""), **options)
+    sandbox, folder = cleared.clearance.sandbox_of(part), from_home(files.host, part.folder or "")
+    command = Command(cleared.clearance.action.summary, folder, walls=sandbox and sandbox.walls, **options)
     host, command = await _with_sudo(road, files.host, command, cleared.clearance, part)
     hot = files.snapshot.hot
     try:
-        async with Process(host, command, stdin=stdin, then_look=hot) as process:
+        async with Process(
+            host, command, stdin=stdin, then_look=hot, confinement=sandbox and sandbox.confinement
+        ) as process:
             try:
                 yield process
             except BaseException:

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from farhand.gate import decision, effects
 from farhand.jobs.reading import Reading
@@ -20,6 +20,23 @@ class Conversation:
         self.readings: defaultdict[str, Reading] = defaultdict(Reading)
         """Of each job's log, by its id."""
         self._grants: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        self._remembered: defaultdict[tuple[str, str, str | None], set[str]] = defaultdict(set)
+        self._said: set[Hashable] = set()
+
+    def is_news(self, *subject: Hashable) -> bool:
+        """True the first time only, for what is worth saying once."""
+        is_new = subject not in self._said
+        self._said.add(subject)
+        return is_new
+
+    def has_heard(self, *subject: Hashable) -> bool:
+        return subject in self._said
+
+    def remembered_in(self, server: Server, folder: str | None) -> frozenset[str]:
+        return frozenset(self._remembered.get((server.alias, server.address, folder), ()))
+
+    def remember(self, server: Server, folder: str | None, grants: Iterable[str]) -> None:
+        self._remembered[server.alias, server.address, folder].update(grants)
 
     def grants_on(self, server: Server) -> frozenset[str]:
         return frozenset(self._grants.get(_key(server), ()))

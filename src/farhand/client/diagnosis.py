@@ -15,8 +15,8 @@ from farhand.errors import ConnectError, FailureKind, FarhandError
 from farhand.servers import config, describing, registry
 from farhand.servers.origins import Origins
 from farhand.servers.server import Server
-from farhand.servers.status import Statuses
-from farhand.settings import Settings
+from farhand.servers.status import Status, Statuses
+from farhand.settings import Sandbox, Settings
 from farhand.ssh import control_socket, discovery, openssh, tailscale
 from farhand.ssh.destination import Destination
 from farhand.ssh.passwords import Passwords
@@ -159,9 +159,14 @@ async def _far_side(road: Road, server: Server) -> list[Check]:
         detail = f"It is not installed, and search {effect}. Install it on the server, as with:\n  {fix}"
         ripgrep = Check("ripgrep", "warning", detail, fix)
     login = Check("login", "ok", f"{status.facts.hostname}, {status.facts.os}, home {host.login.home}")
-    if host.login.warning:
-        return [login, Check("shell", "warning", host.login.warning), driver, ripgrep]
-    return [login, driver, ripgrep]
+    shell = [Check("shell", "warning", host.login.warning)] if host.login.warning else []
+    return [login, *shell, driver, ripgrep, _sandbox(status, Servers(road).sandbox_of(server))]
+
+
+def _sandbox(status: Status, kind: Sandbox) -> Check:
+    found = describing.confinement(status, kind)
+    is_well = kind == "off" or (found and found.enforcement == "full")
+    return Check("sandbox", "ok" if is_well else "warning", describing.sandbox_in_words(status, kind))
 
 
 async def examine(

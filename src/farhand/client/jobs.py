@@ -46,7 +46,13 @@ class Jobs:
         return Jobs(self._road, is_polling=True)
 
     async def start(
-        self, server: str | None, command: str, cwd: str | None = None, *, terminal: bool = False
+        self,
+        server: str | None,
+        command: str,
+        cwd: str | None = None,
+        *,
+        terminal: bool = False,
+        unconfined: bool = False,
     ) -> Job:
         """On that server or, given None, on the workspace's. A terminal with no command has a shell."""
         command = terminals.SHELL if terminal and not command.strip() else command
@@ -56,7 +62,9 @@ class Jobs:
             raise InputError("A job runs on one server: give its alias, not a tag.")
         if not command.strip():
             raise InputError("A job needs a command.")
-        cleared = await commands.clear(alias, command, cwd, as_job=True, on_a_terminal=terminal)
+        cleared = await commands.clear(
+            alias, command, cwd, as_job=True, on_a_terminal=terminal, unconfined=unconfined
+        )
         [part] = cleared.parts
         assert part.target
         action = cleared.clearance.action
@@ -64,7 +72,9 @@ class Jobs:
         async with commands.attempting(cleared, part) as attempt:
             folder = from_home(await attempt.host(), part.folder or "")
             typist = terminals.typist_of(self._road) if terminal else None
-            job = await (await self._control(part.target)).start(action.summary, folder, log_limit, typist)
+            sandbox, control = cleared.clearance.sandbox_of(part), await self._control(part.target)
+            confined = (sandbox.walls, sandbox.confinement) if sandbox else (None, None)
+            job = await control.start(action.summary, folder, log_limit, typist, *confined)
             attempt.outcome = "started"
         server_itself = part.target.server
         if runs_sudo(command) and sudo_passwords.for_commands_on(server_itself):

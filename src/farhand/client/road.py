@@ -17,7 +17,7 @@ from contextlib import ExitStack, asynccontextmanager, contextmanager, nullconte
 from dataclasses import dataclass
 from functools import cache
 
-from farhand.client.actions import Action, Part
+from farhand.client.actions import Action, Part, Sandbox
 from farhand.client.conversations import Conversation
 from farhand.client.state import State
 from farhand.client.targets import Resolver, Target
@@ -54,6 +54,7 @@ class Clearance:
     action: Action
     reached: dict[str, str]
     """For each part that was connected at the time, where ssh had led."""
+    was_remembered: bool = False
 
     @property
     def was_approved(self) -> bool:
@@ -61,8 +62,15 @@ class Clearance:
 
     def verdict_of(self, part: Part) -> Verdict:
         """As the part's record gives it."""
-        action = self.action
-        return decision.approved(action.verdict) if self.was_approved else action.verdict_of[part.name]
+        action, own = self.action, self.action.verdict_of[part.name]
+        if not self.was_approved:
+            return own
+        remembers = own.remembers if self.was_remembered or own.decision == "auto" else frozenset()
+        return decision.approved(action.verdict)._replace(remembers=remembers, sandbox=own.sandbox)
+
+    def sandbox_of(self, part: Part) -> Sandbox | None:
+        """The one that its command must run in."""
+        return part.sandbox if self.verdict_of(part).sandbox == "confined" else None
 
 
 class Attempt:
@@ -219,21 +227,26 @@ class Road:
         if action.is_refused:
             self.record_undone(action, "refused")
             raise RefusedError(f"Not run on {action.servers}: {action.why}.")
-        if action.asks:
-            await self._ask(action)
-            for part in action.parts:
-                if part.target and (grants := action.verdict_of[part.name].grants):
-                    self.conversation.grant(part.target.server, grants)
-        return Clearance(action, reached)
+        if not action.asks:
+            return Clearance(action, reached)
+        was_remembered = await self._ask(action) == "remembered" and bool(action.offer)
+        for part in action.parts:
+            verdict = action.verdict_of[part.name]
+            if part.target:
+                self.conversation.grant(part.target.server, verdict.grants)
+            if part.target and was_remembered:
+                self.conversation.remember(part.target.server, part.folder, verdict.remembers)
+        return Clearance(action, reached, was_remembered)
 
-    async def _ask(self, action: Action) -> None:
+    async def _ask(self, action: Action) -> Answer:
+        caller, question, offer = self.caller, action.question(self.caller), action.offer
         answer: Answer | None = None
         try:
             with awaiting_approval():
-                answer = await self.caller.ask(action.question(self.caller))
+                answer = await (caller.ask_or_remember(question, offer) if offer else caller.ask(question))
         finally:
             self.state.forget_looks()
-            if answer != "approved":
+            if answer in _NOT_APPROVED:
                 self.record_undone(action, _NOT_APPROVED[answer])
         if answer == "declined":
             why = "the person declined it. Do not try to do it another way."
@@ -241,7 +254,7 @@ class Road:
             advice = self.caller.unavailable_advice
             why = f"it needs a person's approval ({action.why}), and nobody could be asked. {advice}"
         else:
-            return
+            return answer
         raise NotApprovedError(f"Not run on {action.servers}: {why}")
 
     @contextmanager
@@ -257,7 +270,13 @@ class Road:
         if not (clearance.was_approved or any(effect.is_always_recorded for effect in part.effects)):
             yield attempt
             return
-        record = self._record(action.tool, action.on_record, part, clearance.verdict_of(part))
+        verdict = clearance.verdict_of(part)
+        record = self._record(action.tool, action.on_record, part, verdict)
+        record.grant = _for_the_record(" and ".join(sorted(verdict.remembers))) or None
+        if sandbox := clearance.sandbox_of(part):
+            record.sandbox, record.enforcement = sandbox.confinement.mode, sandbox.confinement.enforcement
+        elif verdict.sandbox:
+            record.sandbox = verdict.sandbox
         with self._recording(record):
             record.outcome = "done"
             try:

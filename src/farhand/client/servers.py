@@ -16,9 +16,11 @@ from farhand.host.fleet import Fleet
 from farhand.host.hops import containers
 from farhand.host.hops.this_machine import ThisMachine
 from farhand.servers import cautions, defaults, imports, registry, routes, status, sudo_passwords
+from farhand.servers.confinement import Confinement
 from farhand.servers.imports import Candidate
 from farhand.servers.server import Server
 from farhand.servers.status import Facts, Failure, Status
+from farhand.settings import Sandbox
 from farhand.ssh import sign_in
 
 T = TypeVar("T")
@@ -53,6 +55,19 @@ class Servers:
 
     def get(self, alias: str) -> Server:
         return self._road.state.config.server(alias)
+
+    def sandbox_of(self, server: Server) -> Sandbox:
+        """As it is set, for the server itself or for all."""
+        return effects.Policy.of(self._road.settings, server).sandbox
+
+    def about_the_sandbox(self, alias: str) -> str | None:
+        """For a model whose workspace is on that server. None if its commands are not confined there."""
+        server = self._road.state.config.find(alias)
+        if server is None or server.is_unregistered_user or (kind := self.sandbox_of(server)) == "off":
+            return None
+        return (
+            f"Commands on {alias} run in a sandbox, and then need no approval. {Confinement.of(kind).limits}"
+        )
 
     def has_password(self, server: Server) -> bool:
         return registry.has_password(server)

@@ -10,7 +10,7 @@ from farhand.client.targets import Target
 from farhand.forwarding.forward import Forward
 from farhand.gate import audit
 from farhand.host.fleet import Fleet
-from farhand.host.protocol import Host
+from farhand.host.protocol import Host, Login, Walls
 from farhand.jobs.job import Job
 from farhand.servers import config
 from farhand.servers.config import Config
@@ -38,6 +38,8 @@ class State:
         self.tickets: dict[str, tuple[object, object]] = {}
         """What the harness's own tools were admitted for, and their clearance. See `admission.py`."""
         self.conversations: defaultdict[str, Conversation] = defaultdict(Conversation)
+        self.gaps: dict[tuple[str, Walls], tuple[Login, tuple[str, ...]]] = {}
+        """By alias and walls: the login on which they were tried, and what it could not enforce."""
         self.forwards: list[Forward] = []
         self.check_turns = asyncio.Semaphore(_CHECKS_AT_ONCE)
         self.operator: Operator | None = None

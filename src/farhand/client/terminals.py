@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from farhand import limits
-from farhand.client import waiting
-from farhand.client.actions import Action, Part
+from farhand.client import sandboxes, waiting
+from farhand.client.actions import Action, Part, Sandbox
 from farhand.client.road import Road
 from farhand.client.targets import Target
 from farhand.errors import InputError, JobError, LinkLostError
@@ -90,7 +90,7 @@ class JobTerminal:
             return self._road.resolver.alias(self._record.server)
 
     def _proposed(self, target: Target, seen: Standing, pieces: list[str]) -> Action:
-        road = self._road
+        road, its_own = self._road, self._record.sandbox
         effect = effects.Type(
             tuple(pieces),
             seen.program,
@@ -99,6 +99,8 @@ class JobTerminal:
             other_user=target.policy.other_user or seen.other_user,
             is_strangers=seen.typist != typist_of(road),
             is_secret=seen.echo == "off",
+            leaves_the_sandbox=self._is_looser_than(sandboxes.set_for(road, target)),
+            confined_to=self._record.confined_to if its_own and its_own.holds else None,
         )
         action = road.propose("send", self._summary("".join(pieces)), [Part.on(target, effect)])
         # Until the echo has been seen, only a line that is plainly a command may go on record.
@@ -107,6 +109,13 @@ class JobTerminal:
         if is_plain and not road.is_a_person:
             return action
         return replace(action, recorded_as=self._summary(keystrokes.HIDDEN))
+
+    def _is_looser_than(self, sandbox: Sandbox | None) -> bool:
+        its_own = self._record.sandbox
+        if sandbox is None or its_own is None:
+            return sandbox is not None
+        is_elsewhere = self._record.confined_to not in (None, sandbox.planned.workspace)
+        return is_elsewhere or its_own.mode not in ("offline", sandbox.confinement.mode)
 
     def _summary(self, keys: str) -> str:
         lines = keys.replace("\r", "\n")

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from farhand.gate.allowlist import is_allowlisted
-from farhand.gate.findings import ANOTHER_USER, CATEGORIES, DATA_LOSS, Findings
+from farhand.gate.allowlist import as_written, is_plain_use, starts_with_an_entry
+from farhand.gate.findings import ANOTHER_USER, CATEGORIES, DATA_LOSS, Findings, Unproved
+from farhand.gate.grants import grant_for
 from farhand.gate.paths import from_home, resolve
 from farhand.gate.proof.dispatch import run
 from farhand.gate.proof.scope import Scope, State
@@ -17,12 +18,19 @@ from farhand.limits import PROVED_COMMAND_CHARACTERS
 UNCHECKED = "unchecked"
 """In place of a category, for a command past a limit: any risk could be in the part that was not read."""
 
+_TOOL_CHAINS = """
+    git python pip uv poetry mypy black node npm npx pnpm yarn bun deno eslint prettier cargo rustc rustup go
+    mvn gradle dotnet ruby gem bundle php composer pyenv rbenv nodenv asdf terraform tofu
+    ansible ansible-playbook
+"""
+_STEERED_BY_A_PROJECT = frozenset(_TOOL_CHAINS.split())
+
 
 class Assessment(NamedTuple):
     risk: str | None
     """The high-risk category, such as `recursive-delete`."""
     allowlisted: bool
-    """Whether it is a plain use of an allowlist prefix."""
+    """Whether allowlist prefixes cover all of it that is not proved."""
     read_only: bool
     """Whether it is proved to change nothing."""
     reason: str
@@ -43,12 +51,32 @@ def assess(
     allowlisted = False
     if UNCHECKED not in findings.risks and len(command) <= PROVED_COMMAND_CHARACTERS:
         with _within_limits(findings):
-            allowlisted = is_allowlisted(command, allowlist)
+            allowlisted = is_plain_use(command, allowlist) or _not_vouched_for(findings, allowlist) == []
     if risk := next((each for each in (*CATEGORIES, UNCHECKED) if each in findings.risks), None):
         # A person who is asked about `sudo` must also hear what it would destroy.
         reasons = dict.fromkeys(findings.risks[each] for each in (risk, DATA_LOSS) if each in findings.risks)
         return Assessment(risk, allowlisted, False, ", and ".join(reasons))
     return Assessment(None, allowlisted, not findings.doubts, next(iter(findings.doubts), "it only reads"))
+
+
+def grants_needed(command: str, cwd: str | None, stdin: str, allowlist: Sequence[str]) -> frozenset[str]:
+    """What a person would have to have remembered for it to pass. Nothing, if no such thing would do."""
+    parts = _not_vouched_for(_read(command, cwd, stdin, None, Findings()), allowlist) or []
+    grants = frozenset(map(grant_for, parts))
+    return frozenset() if "" in grants else grants
+
+
+def _not_vouched_for(findings: Findings, allowlist: Sequence[str]) -> list[Unproved] | None:
+    """The unproved parts that the allowlist lacks. None if there are no parts, or other doubts too."""
+    parts = findings.unproved
+    if findings.risks or not parts or sum(part.doubts for part in parts) != len(findings.doubts):
+        return None
+    return [part for part in parts if not starts_with_an_entry([*map(as_written, part.words)], allowlist)]
+
+
+def obeys_a_project(command: str) -> bool:
+    """Whether it names a program that a project's files can make run anything, as `git status` is."""
+    return not _STEERED_BY_A_PROJECT.isdisjoint(_read(command, None, "", None, Findings()).programs)
 
 
 def reads_as(
@@ -89,7 +117,7 @@ def _read(
     scope = Scope(findings, State(folders), root, set(folders), run, run_script, frozenset({literal(stdin)}))
     scope.is_another_user = as_another_user
     with _within_limits(findings):
-        run_script(scope, literal(command))
+        run_script(scope, literal(command), notes_unproved=not stdin)
     return findings
 
 

@@ -41,6 +41,11 @@ class Record(BaseModel):
     stage: str
     category: str | None = None
     reason: str
+    grant: str | None = None
+    """What a person had remembered by their yes to it, or earlier so that it passed."""
+    sandbox: str | None = None
+    """`on`, `offline` or `read-only`; or `lifted` if a person let it out."""
+    enforcement: str | None = None
     outcome: str = "unknown"
     """`exited`, `killed`, `timed-out`, `started`, `done`, `failed`, `cancelled`, `unknown`; or, if it was
     not allowed, `declined`, `nobody-to-ask`, `refused`."""

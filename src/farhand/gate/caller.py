@@ -8,7 +8,7 @@ from farhand.settings import Classifier
 
 Mode = Literal["read-only", "workspace-write", "danger-full-access"]
 """From the narrowest to the widest."""
-Answer = Literal["approved", "declined", "unavailable"]
+Answer = Literal["approved", "remembered", "declined", "unavailable"]
 
 
 class Actor(Enum):
@@ -27,6 +27,8 @@ class Caller:
     unavailable_advice: ClassVar[str] = "The person can run it themselves, with `farhand exec`."
     cuts_questions: ClassVar[bool] = False
     """Whether the person may be shown only the start of a question."""
+    can_remember: ClassVar[bool] = False
+    """Whether the person can say yes for the rest of the conversation."""
     may_drop_questions: ClassVar[bool] = False
     """Whether a question can go unanswered without a word, so that no other call may wait for it."""
 
@@ -52,6 +54,10 @@ class Caller:
 
     async def ask(self, question: str) -> Answer:
         return "unavailable"
+
+    async def ask_or_remember(self, question: str, offer: str) -> Answer:
+        """The same, and `remembered` if the person also allows all that `offer` describes."""
+        return await self.ask(question)
 
     async def classify(self, classifier: Classifier, instructions: str, text: str) -> str | None:
         """A model's reply, or None if this front door has no model to ask."""

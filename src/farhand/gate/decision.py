@@ -10,10 +10,11 @@ from functools import singledispatch
 from typing import Any, Literal, NamedTuple
 
 from farhand.gate import effects, keystrokes
-from farhand.gate.assessment import Assessment, assess, reads_as
+from farhand.gate.assessment import Assessment, assess, grants_needed, obeys_a_project, reads_as
 from farhand.gate.caller import Actor, Mode
 from farhand.gate.credentials import reads_credentials
 from farhand.gate.findings import ANOTHER_USER
+from farhand.servers.confinement import Kind
 
 
 class Verdict(NamedTuple):
@@ -23,6 +24,10 @@ class Verdict(NamedTuple):
     category: str | None = None
     grants: frozenset[str] = frozenset()
     """What a yes also gives the conversation on that server: users to read as, or `WITH_PASSWORD`."""
+    remembers: frozenset[str] = frozenset()
+    """Of a question, what the person may have remembered. Of a command that passes so, what they did."""
+    sandbox: Literal["confined", "lifted"] | None = None
+    """What becomes of a command for which the sandbox is set. A proved read is simply left out of it."""
 
 
 def _runs(stage: str, reason: str) -> Verdict:
@@ -44,6 +49,7 @@ OTHER_USER = "other-user"
 WITH_PASSWORD = ""
 """In place of a user: leave to enter a registered hop with the stored sudo password."""
 _UNPROVED = "unproved"
+_OUTSIDE = "A yes runs it outside the sandbox"
 
 UNKNOWN_SERVER = _refused("unknown-server", "no server has that name")
 MOVED_WORKSPACE = _refused("changed-server", "the workspace was opened on another machine of that name")
@@ -54,6 +60,8 @@ _ALLOWLISTED = _runs("allowlist", "it is on the read-only allowlist")
 _FULL_ACCESS = _runs("trusted", "the conversation has full access")
 _TRUSTED = _runs("trusted", "the server is marked trusted")
 _AT_HOME = _runs("home", "it runs on the workspace's own server")
+_CONFINED = _runs("sandbox", "the sandbox confines it")
+_UNCONFINED = _asks("unconfined", "it asks to be unconfined")
 _READS_AS_ANOTHER_USER = _runs(OTHER_USER, "it only reads, as a user that a person has let it read as")
 _DESKTOP_ON = _runs("desktop", "desktop_enabled is set")
 _DESKTOP_OFF = _refused("desktop", "desktop_enabled is not set")
@@ -70,8 +78,11 @@ def decide(
     is_free = all(verdict.decision == "auto" for verdict in others)
     verdict = strictest([verdict for _, verdict in judged] if is_free else others)
     if wider_mode and verdict.decision == "auto":
-        return _runs(PERSON, f"the person allowed {wider_mode} for this one call")
-    return verdict
+        verdict = _runs(PERSON, f"the person allowed {wider_mode} for this one call")
+    fates = {each.sandbox for each in others}
+    if "lifted" in fates and verdict.decision == "ask":
+        return verdict._replace(reason=f"{verdict.reason}. {_OUTSIDE}", sandbox="lifted")
+    return verdict._replace(sandbox="confined" if "confined" in fates else None)
 
 
 def strictest(verdicts: Iterable[Verdict]) -> Verdict:
@@ -81,11 +92,25 @@ def strictest(verdicts: Iterable[Verdict]) -> Verdict:
         return ranked[0]
     reasons = dict.fromkeys(each.reason for each in ranked if each.decision == "ask")
     grants = frozenset(grant for each in ranked for grant in each.grants)
-    return ranked[0]._replace(reason="; ".join(reasons), grants=grants)
+    offers = {each.remembers for each in ranked if each.decision == "ask"}
+    remembers = offers.pop() if len(offers) == 1 else frozenset()
+    return ranked[0]._replace(reason="; ".join(reasons), grants=grants, remembers=remembers)
 
 
 def _leniency(verdict: Verdict) -> tuple[int, bool, bool]:
     return ("refuse", "ask", "auto").index(verdict.decision), not verdict.category, verdict.stage == _UNPROVED
+
+
+def sandbox_for(policy: effects.Policy, mode: Mode) -> Kind | None:
+    """The one that is set for a model's commands on the server of its workspace."""
+    if policy.sandbox == "off" or mode == "danger-full-access":
+        return None
+    return "read-only" if mode == "read-only" else policy.sandbox
+
+
+def depends_on_the_sandbox(verdict: Verdict) -> bool:
+    """Whether it could be another, had we known what the server enforces."""
+    return verdict.sandbox == "confined" and verdict.decision != "refuse"
 
 
 def approved(verdict: Verdict) -> Verdict:
@@ -107,7 +132,7 @@ def runs_as_a_read(verdict: Verdict) -> bool:
 
 def may_use_sudo_password(verdict: Verdict) -> bool:
     """Only by a person's say. Neither full access nor trust is one."""
-    return verdict.stage in (PERSON, OTHER_USER, "direct")
+    return verdict.stage in (PERSON, OTHER_USER, "direct") and verdict.sandbox != "confined"
 
 
 def passed_as_another_users_read(verdict: Verdict) -> bool:
@@ -141,11 +166,17 @@ def _judge(effect: effects.Effect, actor: Actor, mode: Mode) -> Verdict:
 def _run(run: effects.Run, actor: Actor, mode: Mode) -> Verdict:
     if run.policy.other_user:
         return _run_as_another_user(run)
+    if run.sandbox:
+        return _run_in_the_sandbox(run, actor, mode)
     if actor is Actor.HARNESS_MODEL and run.workspace:
         return _run_read_only(run) if mode == "read-only" else _run_on_the_workspace_server(run, mode)
+    return _run_anywhere(run, mode)
+
+
+def _run_anywhere(run: effects.Run, mode: Mode) -> Verdict:
     found = _assessed(run, allowlist=run.policy.allowlist)
     users = _users_read_as(run, found)
-    return _first(
+    verdict = _first(
         (users, _reads_through_sudo(run, found, users)),
         (found.risk, _asks("high-risk", found.reason, found.risk)),
         (run.policy.always_ask, _ALWAYS_ASK),
@@ -158,6 +189,42 @@ def _run(run: effects.Run, actor: Actor, mode: Mode) -> Verdict:
         (run.classifier_cleared, _runs("classifier", "the classifier judged it read-only")),
         otherwise=_asks(_UNPROVED, found.reason),
     )
+    if verdict.stage != _UNPROVED or mode == "read-only":
+        return verdict
+    needed = grants_needed(run.command, run.cwd, run.stdin, run.policy.allowlist)
+    if needed and needed <= run.remembered:
+        return _runs("remembered", "a person allowed it for this conversation")._replace(remembers=needed)
+    return verdict._replace(remembers=needed)
+
+
+def _run_in_the_sandbox(run: effects.Run, actor: Actor, mode: Mode) -> Verdict:
+    """On the workspace's server. Only a yes to a high risk, or to `unconfined`, lifts the sandbox."""
+    assert run.sandbox
+    workspace = None if mode == "read-only" else run.workspace
+    found = _assessed(run, workspace=workspace, allowlist=run.policy.allowlist)
+    is_strict = actor is Actor.HARNESS_MODEL and mode == "read-only"
+    # A confined command can write a project's files, so what obeys those is never left out of the sandbox.
+    is_steered = (found.read_only or found.risk == ANOTHER_USER) and obeys_a_project(run.command)
+    users = frozenset() if is_steered else _users_read_as(run, found, workspace)
+    if users:
+        return _reads_through_sudo(run, found, users)._replace(sandbox="lifted")
+    if found.read_only and not is_steered:
+        return _ALWAYS_ASK if run.policy.always_ask else _runs("read-only", found.reason)
+    if is_strict and (found.risk or run.unconfined):
+        return _refused_in_read_only_mode(found if found.risk else found._replace(reason=_UNCONFINED.reason))
+    if found.risk or run.unconfined:
+        asked = _asks("high-risk", found.reason, found.risk) if found.risk else _UNCONFINED
+        return asked._replace(sandbox="lifted")
+    if run.sandbox.holds:
+        verdict = _first(
+            (run.policy.always_ask, _ALWAYS_ASK),
+            (found.allowlisted, _ALLOWLISTED),
+            (found.read_only, _runs("read-only", found.reason)),
+            otherwise=_CONFINED,
+        )
+    else:
+        verdict = _run_read_only(run) if is_strict else _run_anywhere(run, mode)
+    return verdict._replace(sandbox="confined")
 
 
 def _assessed(run: effects.Run, **how: Any) -> Assessment:
@@ -211,17 +278,18 @@ def _run_read_only(run: effects.Run) -> Verdict:
     """On the workspace's server too, where the model can ask the harness for a wider mode."""
     found = _assessed(run, allowlist=run.policy.allowlist)
     users = _users_read_as(run, found)
-    why = f"read-only mode runs only commands proved read-only, and {found.reason}"
     return _first(
         (users, _reads_through_sudo(run, found, users)),
-        (
-            found.risk or not (found.allowlisted or found.read_only),
-            _refused("read-only-mode", why, found.risk),
-        ),
+        (found.risk or not (found.allowlisted or found.read_only), _refused_in_read_only_mode(found)),
         (run.policy.always_ask, _ALWAYS_ASK),
         (found.allowlisted, _ALLOWLISTED),
         otherwise=_runs("read-only", found.reason),
     )
+
+
+def _refused_in_read_only_mode(found: Assessment) -> Verdict:
+    why = f"read-only mode runs only commands proved read-only, and {found.reason}"
+    return _refused("read-only-mode", why, found.risk)
 
 
 @_judge.register
@@ -270,7 +338,7 @@ def _open_terminal(_: effects.OpenTerminal, actor: Actor, mode: Mode) -> Verdict
 @_judge.register
 def _type(typed: effects.Type, actor: Actor, mode: Mode) -> Verdict:
     is_free = actor is Actor.HARNESS_MODEL and typed.on_the_workspace_server and mode == "danger-full-access"
-    found = None if is_free else keystrokes.risk_of(typed.pieces, typed.program)
+    found = None if is_free else keystrokes.risk_of(typed.pieces, typed.program, typed.confined_to)
     # A reason quotes the command, and goes into the record.
     reason = found.reason if found and not typed.is_secret else "the line is a high-risk command"
     return _first(
@@ -281,6 +349,7 @@ def _type(typed: effects.Type, actor: Actor, mode: Mode) -> Verdict:
             typed.is_strangers,
             _asks(PERSON, "a person or another conversation opened this terminal, or typed last"),
         ),
+        (typed.leaves_the_sandbox, _asks("unconfined", "this terminal is not in the conversation's sandbox")),
         (typed.policy.always_ask and not is_free, _ALWAYS_ASK),
         otherwise=_runs("terminal", "its terminal was allowed, and the line shows no high risk"),
     )
@@ -288,14 +357,14 @@ def _type(typed: effects.Type, actor: Actor, mode: Mode) -> Verdict:
 
 @_judge.register
 def _forward(forward: effects.Forward, actor: Actor, mode: Mode) -> Verdict:
-    """As a command that is not proved."""
+    """As a command that is not proved, and that no sandbox confines."""
     is_at_home = actor is Actor.HARNESS_MODEL and forward.on_the_workspace_server
     return _first(
         (mode == "read-only", _refused("read-only-mode", "read-only mode opens no port")),
         (forward.policy.other_user, _asks_to_change_as(forward.policy.other_user, "opens a port")),
         (is_at_home and mode == "danger-full-access", _FULL_ACCESS._replace(stage="home")),
         (forward.policy.always_ask, _ALWAYS_ASK),
-        (is_at_home, _AT_HOME),
+        (is_at_home and forward.policy.sandbox == "off", _AT_HOME),
         (mode == "danger-full-access", _FULL_ACCESS),
         (forward.policy.trusted, _TRUSTED),
         otherwise=_asks(_UNPROVED, "any program on this machine can then reach that port"),

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
+from farhand.servers.confinement import Confinement
 from farhand.servers.server import Server
-from farhand.settings import Settings
+from farhand.settings import Sandbox, Settings
 
 
 class Policy(NamedTuple):
@@ -15,6 +16,8 @@ class Policy(NamedTuple):
     allowlist: tuple[str, ...] = ()
     other_user: str | None = None
     """For `USER@ALIAS`, for which nobody has chosen anything."""
+    sandbox: Sandbox = "off"
+    sandbox_writable: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, settings: Settings, server: Server | None) -> Self:
@@ -22,12 +25,14 @@ class Policy(NamedTuple):
         if server is None:
             return cls(settings.always_ask, False, tuple(settings.read_only_allowlist))
         route = [each for each in server.route if not each.is_unregistered_user]
-        allowlist = server.read_only_allowlist
+        allowlist, writable = server.read_only_allowlist, server.sandbox_writable
         return cls(
             any(settings.always_ask if each.always_ask is None else each.always_ask for each in route),
             server.trusted,
             tuple(settings.read_only_allowlist if allowlist is None else allowlist),
             server.as_user if server.is_unregistered_user else None,
+            server.sandbox or settings.sandbox,
+            tuple(settings.sandbox_writable if writable is None else writable),
         )
 
 
@@ -49,6 +54,12 @@ class Run(Effect):
     may_read_as: frozenset[str] = frozenset()
     """The users that a person has let this conversation read as, on this server."""
     on_a_terminal: bool = False
+    remembered: frozenset[str] = frozenset()
+    """What a person has allowed this conversation in this folder. See `grants.py`."""
+    sandbox: Confinement | None = None
+    """The sandbox that is set for it, with what the server can enforce."""
+    unconfined: bool = False
+    """Whether the caller asks to leave that."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,10 @@ class Type(Effect):
     """Whether another conversation opened it or typed last, or a person did."""
     is_secret: bool
     """Whether its echo is off."""
+    leaves_the_sandbox: bool = False
+    """Whether the typist's own commands are confined, and the terminal less so."""
+    confined_to: str | None = None
+    """The workspace, if the terminal is in a sandbox that holds."""
 
 
 @dataclass(frozen=True)

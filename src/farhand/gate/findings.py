@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
-from farhand.gate.shell.model import TooComplexError
+from farhand.gate.shell.model import TooComplexError, Word
 from farhand.limits import GATE_DEPTH, GATE_STEPS
 
 DATA_LOSS = "data-loss"
@@ -24,13 +25,26 @@ CATEGORIES = (
 _LOSSES = ("disk-write", "recursive-delete", DATA_LOSS)
 
 
+class Unproved(NamedTuple):
+    """A simple command that a person could vouch for: it is not fed or moved, and uses no variable."""
+
+    words: list[Word]
+    doubts: int
+    """How many of the findings' doubts are about its program, and not its redirects or substitutions."""
+    runs_another: bool
+    changes_named_files: bool
+
+
 class Findings:
     def __init__(self, *, follows_sudo: bool = False) -> None:
         self.follows_sudo = follows_sudo
         """Whether to prove what `sudo` runs, where it would otherwise be a risk in itself."""
         self.users: set[str] = set()
         """Whom those `sudo` commands become."""
-        self.programs: set[str] = set()
+        self.programs: list[str] = []
+        self.changes = 0
+        """How often a path was seen to be changed."""
+        self.unproved: list[Unproved] = []
         self.risks: dict[str, str] = {}
         """The first reason found for each category."""
         self.doubts: list[str] = []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from farhand.gate.assessment import Assessment, assess
 
@@ -29,19 +30,22 @@ def left_pending(pieces: Sequence[str]) -> list[str]:
     return [rest] if finished else list(pieces)
 
 
-def risk_of(pieces: Sequence[str], program: str) -> Assessment | None:
+def risk_of(pieces: Sequence[str], program: str, workspace: str | None = None) -> Assessment | None:
     """The high risk that the last piece could set off: as shell commands, or as the input of `program`.
 
     The line may start at any piece, since an earlier one may have been a key for a program that has ended.
+    A terminal that is confined to a `workspace` is taken to stand in it.
     """
     if not _SUBMITTING.search(pieces[-1]):
         return None
     starts = dict.fromkeys([*range(len(pieces))[:_STARTS_TRIED], *range(len(pieces))[-_STARTS_TRIED:]])
     is_harmless_alone = bool(re.fullmatch(r"[\w.-]+", program)) and not assess(program).risk
+    judge = partial(assess, cwd=workspace, workspace=workspace)
     typed = ["".join(pieces[start:]) for start in starts]
     for text in dict.fromkeys(_edited(keys) for each in typed for keys in (each, _OTHER_KEY.sub("", each))):
-        readings = [assess(each) for each in dict.fromkeys([text, *text.split("\n")]) if each.strip()]
-        readings += [assess(program, stdin=text)] if is_harmless_alone else []
+        lines = (each for each in dict.fromkeys([text, *text.split("\n")]) if each.strip())
+        readings = [judge(each) for each in lines]
+        readings += [judge(program, stdin=text)] if is_harmless_alone else []
         if risky := next((each for each in readings if each.risk), None):
             return risky
     return None

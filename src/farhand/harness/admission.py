@@ -23,6 +23,12 @@ _PATH_ARGUMENT = {
 }
 
 
+_NO_SANDBOX = (
+    "No sandbox confines commands there, whatever else you were told: keep to the workspace unless the "
+    "person asks otherwise."
+)
+
+
 def _parsed(call: Call, conversation: Json, tool: str, arguments: Json) -> tuple[Client, str | None]:
     """The client for this tool call, and the path that the call is about; None if it is about none."""
     # Without a justification the harness rejects the call, and asks nobody.
@@ -101,16 +107,17 @@ async def begin_turn(call: Call, cwd: str) -> None:
             await call.client.view.expect(place, probes(place.path))
 
 
-async def describe(_: Call, cwd: str) -> str:
+async def describe(call: Call, cwd: str) -> str:
     """What the model is told about a remote working directory."""
-    place = remote(cwd)
+    place, sandbox = remote(cwd), None
+    with suppress(FarhandError):  # the first tool call reports it
+        sandbox = call.client.servers.about_the_sandbox(place.alias)
     return (
         f"The working directory is the folder {place.path} on the server {place.alias}, reached over ssh. "
         f"Relative paths, paths under {place.at('/').mirror} and ssh://{place.alias}/... paths are on that "
         "server, for the file tools and as bash's workdir. Any other absolute path given to a tool is on the "
         f"local machine, so write the server's /etc/hosts as ssh://{place.alias}/etc/hosts. bash runs on the "
-        "server, where commands use its own plain paths. No sandbox confines commands there, whatever else "
-        "you were told: keep to the workspace unless the person asks otherwise."
+        f"server, where commands use its own plain paths. {sandbox or _NO_SANDBOX}"
         + (f" For root's files, write ssh://root@{place.alias}/..." if "@" not in place.alias else "")
     )
 

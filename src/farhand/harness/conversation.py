@@ -22,11 +22,22 @@ class Conversation(Caller):
         "A headless run, a subagent and a conversation with full access show no prompts. "
         "The person can run it themselves, or approve it from a conversation in the web page."
     )
+    can_remember: ClassVar[bool] = True
 
     call: Call
 
     async def ask(self, question: str) -> Answer:
         return ANSWERS.get(await self.call.request("ask", question), "unavailable")
+
+    async def ask_or_remember(self, question: str, offer: str) -> Answer:
+        """The harness's answer has no room for the tick, so that comes from the page by itself."""
+        key, ticks = (self.conversation, question), self.call.ticks
+        ticks[key] = False
+        try:
+            answer = await self.ask(question)
+        finally:
+            is_ticked = ticks.pop(key, False)
+        return "remembered" if is_ticked and answer == "approved" else answer
 
     async def classify(self, classifier: Classifier, instructions: str, text: str) -> str | None:
         question = {

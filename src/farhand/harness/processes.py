@@ -56,7 +56,22 @@ async def bash(
         await relay(
             "stderr", f"\n[{folder.alias} did not confirm the stop: it may still be running]\n".encode()
         )
-    return {"exitCode": ended.code, "signal": ended.signal}
+    result: Json = {"exitCode": ended.code, "signal": ended.signal}
+    confined = process.sandbox
+    if confined is None:
+        return result
+    # The harness itself tells the model how to leave the sandbox, and takes full enforcement for granted.
+    is_worth_a_note = confined.denied or confined.enforcement != "full"
+    if is_worth_a_note and (note := client.commands.sandbox_note(folder.alias, confined)):
+        await relay("stderr", f"\n{note}\n".encode())
+    if confined.enforcement == "none":
+        return result
+    facts = {
+        "mode": client.caller.mode_of_call,
+        "denied": confined.denied,
+        "enforcement": confined.enforcement,
+    }
+    return result | {"sandbox": facts}
 
 
 class _Respelling:

@@ -25,6 +25,7 @@ class Call:
         self.client = wire.client
         self.stop = asyncio.Event()
         """Set when the bundle wants the call to wind up and still answer."""
+        self.ticks = wire.ticks
         self._wire = wire
         self._number = number
 
@@ -50,6 +51,8 @@ class Wire:
     def __init__(self, methods: Mapping[str, Method], client: Client, output: BinaryIO) -> None:
         self.client = client
         self.questions: dict[int, asyncio.Future[Any]] = {}
+        self.ticks: dict[tuple[str, str], bool] = {}
+        """By conversation and open question: whether the person has ticked "remember" in its card."""
         self.question_numbers = itertools.count(1)
         self._methods = methods
         self._output = output

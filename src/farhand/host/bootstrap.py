@@ -4,7 +4,7 @@ import asyncio
 import shlex
 from collections.abc import Callable
 
-from farhand.host import payloads
+from farhand.host import payloads, sandbox
 from farhand.host.pipes import Pipes
 from farhand.host.protocol import Login
 from farhand.settings import Settings
@@ -21,7 +21,7 @@ LOGIN_SCRIPT_SECONDS = 20
 _DRIVER_MODULES = (
     *("descendants", "janitor", "disguise", "functions"),
     *("frames", "backlog", "wire", "rendezvous", "link", "calls"),
-    *("files", "locking", "mounts", "writing", "processes", "serve"),
+    *("files", "locking", "mounts", "writing", *sandbox.MODULES, "processes", "serve"),
 )
 
 

@@ -1,11 +1,13 @@
 """Asking a server what it is, in one round trip."""
 
+import asyncio
 import re
 from typing import Any
 
 from farhand.errors import ConnectError, FailureKind
+from farhand.host import sandbox
 from farhand.host.capture import capture
-from farhand.host.protocol import Command, Host
+from farhand.host.protocol import Command, Host, Walls
 from farhand.servers import status
 from farhand.servers.status import Facts
 
@@ -64,10 +66,13 @@ def parse(output: str) -> dict[str, Any]:
 
 
 async def ask(host: Host, timeout_ms: int) -> Facts:
-    done = await capture(host, Command(_SCRIPT, "/", posix=True), timeout_ms=timeout_ms, max_bytes=65_536)
+    asking = capture(host, Command(_SCRIPT, "/", posix=True), timeout_ms=timeout_ms, max_bytes=65_536)
+    done, gaps = await asyncio.gather(asking, sandbox.gaps_in(host, Walls(None, offline=True), timeout_ms))
     if done.timed_out:
         raise ConnectError(
             f"{host.name} did not give its facts within {timeout_ms} ms. Raise probe_timeout_ms.",
             FailureKind.TIMEOUT,
         )
-    return Facts(checked_at=status.now(), driver=host.login.driver, **parse(done.stdout.text))
+    return Facts(
+        checked_at=status.now(), driver=host.login.driver, sandbox_gaps=gaps, **parse(done.stdout.text)
+    )

@@ -31,6 +31,11 @@ def python_program(package: str, *modules: str) -> bytes:
     return b"#" + base64.b64encode(zlib.compress(json.dumps(sources).encode())) + b"\n"
 
 
+def python_script(package: str, *modules: str) -> str:
+    """The loader with its program inside, for a process whose input is not ours to use."""
+    return PYTHON_LOADER.replace("sys.stdin.buffer.readline()", repr(python_program(package, *modules)))
+
+
 @cache
 def shell_script(package: str, *files: str) -> str:
     """The `.sh` files without comment lines or indentation: `read` costs a system call for each byte."""

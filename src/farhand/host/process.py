@@ -6,11 +6,13 @@ from typing import NamedTuple, Protocol, Self
 
 from farhand.errors import InputError, LinkLostError
 from farhand.host.protocol import Command, Exit, LastingExit, Login, Sink, Stream
+from farhand.servers.confinement import Confinement
 
 CONFIRMATION_SECONDS = 5.0
 """How long past the grace we wait to hear that a stop worked."""
 _UNREAD_CHUNKS = 4
 _NOT_FOUND = 127
+_LAST_WORDS_BYTES = 8192
 
 
 class Output(NamedTuple):
@@ -42,8 +44,12 @@ class Process:
         *,
         stdin: bytes | AsyncIterable[bytes] | None = b"",
         then_look: Sequence[str] = (),
+        confinement: Confinement | None = None,
     ) -> None:
         """Start it. With `stdin` None, its input stays open for `write`."""
+        self.sandbox = confinement
+        """How it is confined. Once it has ended, also whether it seems to have been denied something."""
+        self._last_words = {"stdout": b"", "stderr": b""}
         self._grace = command.grace
         self._input: asyncio.Queue[bytes] | None = asyncio.Queue(1) if stdin is None else None
         self._output: asyncio.Queue[Output | None] = asyncio.Queue()
@@ -129,6 +135,10 @@ class Process:
         ended = await host.run(command, self._take, stdin=stdin, stop=self._stop, then_look=then_look)
         if ended.code == _NOT_FOUND and host.login.warning and not command.posix:
             await self._take("stderr", f"farhand: {host.login.warning}\n".encode())
+        if self.sandbox:
+            streams = ["stderr", "stdout"] if ended.code or "2>&1" in command.script else ["stderr"]
+            said = b"\n".join(self._last_words[each] for each in streams).decode(errors="replace")
+            self.sandbox = self.sandbox.after(said, has_failed=bool(ended.code))
         return ended
 
     def _outcome(self) -> Exit:
@@ -137,6 +147,8 @@ class Process:
         return self._task.result()
 
     async def _take(self, stream: Stream, data: bytes) -> None:
+        if self.sandbox:
+            self._last_words[stream] = (self._last_words[stream] + data)[-_LAST_WORDS_BYTES:]
         await self._room.acquire()
         self._output.put_nowait(Output(stream, data))
 

@@ -73,6 +73,21 @@ class Login(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Walls:
+    """The sandbox around a command. Only the Python driver has one."""
+
+    workspace: str | None
+    writable: tuple[str, ...] = ()
+    """Beside the workspace and the usual places. Each is absolute, or starts with `~`."""
+    hidden: tuple[str, ...] = ()
+    """Paths from the login's home."""
+    offline: bool = False
+    read_only: bool = False
+    gaps: tuple[str, ...] = ()
+    """What is known not to be enforced. If the server finds more, the command does not start."""
+
+
+@dataclass(frozen=True)
 class Command:
     script: str
     cwd: str | None = None
@@ -95,6 +110,9 @@ class Command:
     """With it, the command outlives a lost link, on a host that can resume one. See `resuming.py`."""
     timeout: float | None = None
     """Seconds after which the Python driver stops it unasked, since a stop cannot cross a lost link."""
+    walls: Walls | None = None
+    starts_a_job: bool = False
+    """Then it may write anywhere, and the job's command is what the `walls` confine in full."""
 
     def __post_init__(self) -> None:
         if "\0" in self.script + (self.cwd or ""):

@@ -160,6 +160,8 @@ class PythonHost:
             has_input=stdin != b"",
             then_look=list(then_look),
             timeout=command.timeout,
+            walls=command.walls and vars(command.walls),
+            starts_a_job=command.starts_a_job,
         ) as call:
             try:
                 code, signal, group_ended, was_stopped, looks = await _exchange(call, stdin, sink, stop)

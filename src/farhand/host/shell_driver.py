@@ -153,6 +153,8 @@ class ShellHost:
         stop: asyncio.Event | None = None,
         then_look: Sequence[str] = (),
     ) -> Exit:
+        if command.walls:
+            raise not_started(self, command, "the shell driver has no sandbox")
         folder = posixpath.join(self.login.home, command.cwd) if command.cwd else self.login.home
         launch = launch_of(command, self.login)
         line = running.request(command, launch, folder, has_input=stdin != b"")

@@ -11,13 +11,14 @@ from typing import Any
 from farhand import limits
 from farhand.errors import ConfigError, JobError, LinkLostError, StartError
 from farhand.gate.redaction import redact_command
-from farhand.host import launching, payloads
+from farhand.host import launching, payloads, sandbox
 from farhand.host.capture import capture
-from farhand.host.protocol import Command, Host
+from farhand.host.protocol import Command, Host, Walls
 from farhand.jobs import answers, records
 from farhand.jobs.job import Job, Log
 from farhand.jobs.records import Record
 from farhand.jobs.terminal import Terminal
+from farhand.servers.confinement import Confinement
 from farhand.text import well_formed
 
 GRACE_SECONDS = 5
@@ -42,9 +43,15 @@ class Control:
     timeout_ms: int
 
     async def start(
-        self, command: str, cwd: str, log_limit: int | None = None, typist: str | None = None
+        self,
+        command: str,
+        cwd: str,
+        log_limit: int | None = None,
+        typist: str | None = None,
+        walls: Walls | None = None,
+        confinement: Confinement | None = None,
     ) -> Job:
-        """With `typist`, on a terminal that is theirs."""
+        """With `typist`, on a terminal that is theirs. `confinement` is what the `walls` come to."""
         script = command.encode(errors="surrogateescape")
         record = Record(
             server=self.host.name,
@@ -52,8 +59,11 @@ class Control:
             command=well_formed(redact_command(command)),
             cwd=well_formed(cwd),
             terminal=typist is not None,
+            sandbox=confinement,
+            confined_to=walls and walls.workspace and well_formed(walls.workspace),
         )
         variables = Terminal(self.host, record.id).prepare(typist) if typist else {}
+        variables |= sandbox.confiner_variables(self.host, walls) if walls else {}
         records.remember(record)  # first, so that no job can run unlisted
         setup = launching.setup_for(command, self.host.login)
         variables |= {"FARHAND_SUPERVISOR": _script("supervisor"), "FARHAND_SETUP": "; ".join(setup.steps)}
@@ -66,6 +76,8 @@ class Control:
                 stdin=script,
                 env=variables,
                 with_functions=setup.with_functions,
+                walls=walls,
+                starts_a_job=True,
             )
         except (StartError, JobError):
             records.drop([record.id])

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from farhand import store
 from farhand.errors import InputError
+from farhand.servers.confinement import Confinement
 
 
 class Record(BaseModel):
@@ -22,6 +23,9 @@ class Record(BaseModel):
     """Redacted. The whole command is kept only on the server."""
     cwd: str
     terminal: bool = False
+    sandbox: Confinement | None = None
+    confined_to: str | None = None
+    """The workspace of that sandbox."""
     started: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
 
 

@@ -10,6 +10,9 @@ run_command() (
     if [ -e "$2/functions" ]; then exec 7<"$2/functions" && rm "$2/functions"; else exec 7</dev/null; fi
     set -- "$2" "$1" -c 'eval "$FARHAND_SETUP"; exec 7<&-; eval "unset FARHAND_SETUP; shift; $(cat "$1")"' \
         "$1" "$2/command"
+    if [ -n "$FARHAND_WALLS" ]; then
+        set -- "$1" "$FARHAND_PYTHON" -ISBc 'import os; exec(os.environ["FARHAND_CONFINER"])' "$@"
+    fi
     if [ -z "$FARHAND_TERMINAL" ]; then
         shift
         exec "$@" 2>&1 3>&- 7<&7

@@ -38,9 +38,10 @@ class McpCaller(Caller):
         "can do it themselves with `farhand exec` or `farhand cp`, or use a client that shows prompts. To "
         "let such work through unasked, they can mark the server trusted (`farhand server edit ALIAS "
         "--trusted`) for commands that are not high-risk, or start `farhand mcp --workspace ALIAS:PATH` "
-        "for writes in that folder."
+        "for writes in that folder, with `--sandbox on` for commands too."
     )
     cuts_questions: ClassVar[bool] = True
+    can_remember: ClassVar[bool] = True
     may_drop_questions: ClassVar[bool] = True
 
     request: Request
@@ -59,17 +60,22 @@ class McpCaller(Caller):
         return approval.can_ask(self.request.session.client_capabilities)
 
     async def ask(self, question: str) -> Answer:
+        return await self.ask_or_remember(question, "")
+
+    async def ask_or_remember(self, question: str, offer: str) -> Answer:
         session = self.request.session
         if not self.can_ask:
             return "unavailable"
-        question = well_formed(question)
+        params = approval.params(well_formed(question), well_formed(offer))
         if not session.can_send_request:
             async with self._asking:  # a reply to a request holds one question
-                asked = Question(approval.request(question), _future())
+                asked = Question(types.ElicitRequest(params=params), _future())
                 self.question.set_result(asked)
                 return await asked.answer
         try:
-            reply = await session.elicit_form(question, approval.form(question), self.request.request_id)
+            reply = await session.elicit_form(
+                params.message, params.requested_schema, self.request.request_id
+            )
         except (MCPError, ValidationError):
             return "unavailable"
         return approval.answer(reply)

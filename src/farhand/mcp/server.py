@@ -28,12 +28,13 @@ _PURPOSE = (
 """A client may show the model nothing but this and the tools' names, until it asks for more."""
 
 
-def _about(workspace: str) -> str:
+def _about(client: Client, workspace: str) -> str:
     alias, path = split_target(workspace)
     return (
         f"The workspace is the folder {path or '~'} on the server {alias}. Relative paths, "
-        f"and commands on {alias}, start there. Writing a file inside it needs no approval."
-    )
+        f"and commands on {alias}, start there. Writing a file inside it needs no approval. "
+        f"{client.servers.about_the_sandbox(alias) or ''}"
+    ).rstrip()
 
 
 class Service:
@@ -44,7 +45,7 @@ class Service:
         self.calls = Calls(self._run)
         instructions = [
             _PURPOSE,
-            workspace and _about(workspace),
+            workspace and _about(self.client, workspace),
             catalogue.instructions(self.client.tools()),
         ]
         self.server: Server[Any] = Server(

@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import Any
 
+from farhand.servers.confinement import Confinement
 from farhand.servers.server import Server
 from farhand.servers.status import Facts, Status, now
+from farhand.settings import Sandbox
 from farhand.ssh.destination import is_tailnet
 
 _SPANS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
@@ -65,8 +67,22 @@ def _fact_rows(facts: Facts) -> dict[str, str | None]:
     }
 
 
-def rows(server: Server, status: Status) -> dict[str, str]:
-    """Labelled lines about one server. What is unknown or unset has none."""
+def confinement(status: Status, sandbox: Sandbox) -> Confinement | None:
+    """What the last check found of the sandbox that is set, or of `on` if none is."""
+    gaps = status.facts.sandbox_gaps if status.facts else None
+    return None if gaps is None else Confinement.of("on" if sandbox == "off" else sandbox, gaps)
+
+
+def sandbox_in_words(status: Status, sandbox: Sandbox) -> str:
+    found = confinement(status, sandbox)
+    if found is None:
+        return "" if sandbox == "off" else f"{sandbox}, not checked yet"
+    words = found.summary + ("" if found.holds else "; so unproved commands ask")
+    return f"off. It would be {words}" if sandbox == "off" else words
+
+
+def rows(server: Server, status: Status, sandbox: Sandbox) -> dict[str, str]:
+    """Labelled lines about one server, whose `sandbox` is as given. What is unknown or unset has none."""
     found = {
         "Alias": server.alias,
         "Address": server.address,
@@ -76,15 +92,21 @@ def rows(server: Server, status: Status) -> dict[str, str]:
         "Notes": ", ".join(badges(server)),
         "Status": reachability(status),
         **(_fact_rows(status.facts) if status.facts else {}),
+        "Sandbox": sandbox_in_words(status, sandbox),
     }
     return {label: value for label, value in found.items() if value}
 
 
-def as_json(server: Server, status: Status, *, without: set[str] | None = None) -> dict[str, Any]:
+def as_json(
+    server: Server, status: Status, sandbox: Sandbox, *, without: set[str] | None = None
+) -> dict[str, Any]:
+    found = None if sandbox == "off" else confinement(status, sandbox)
     return {
         **server.model_dump(mode="json", exclude=without),
         "address": server.address,
         "tailnet": on_tailnet(server),
+        "sandbox_in_force": sandbox,
+        "enforcement": found and found.enforcement,
         "state": status.state,
         **status.model_dump(mode="json"),
     }

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator, model_validator
 
 from farhand.errors import ConnectError, FailureKind, InputError
-from farhand.settings import Number
+from farhand.settings import Number, Sandbox, ServerPath
 from farhand.ssh import pasted_keys
 from farhand.ssh.destination import Destination, Transport, objection
 
@@ -47,8 +47,10 @@ class Server(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
     driver: Literal["auto", "shell"] = "auto"
     trusted: bool = False
     always_ask: bool | None = None
-    """Unset means the global setting; so does an unset `read_only_allowlist`."""
+    """Unset means the global setting; so it does for the three that follow."""
     read_only_allowlist: tuple[str, ...] | None = None
+    sandbox: Sandbox | None = None
+    sandbox_writable: tuple[ServerPath, ...] | None = None
     via: str | None = None
     """The server that a hop is entered from. Unset, that is this machine."""
     as_user: str | None = None

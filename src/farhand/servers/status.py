@@ -28,6 +28,8 @@ class Facts(BaseModel, defer_build=True):
     disk_available_bytes: int | None = None
     uptime_seconds: int | None = None
     ripgrep: bool = False
+    sandbox_gaps: tuple[str, ...] | None = None
+    """What an offline sandbox could not enforce there."""
 
 
 class Failure(BaseModel, defer_build=True):

@@ -20,12 +20,16 @@ _DAY_MS = 86_400_000
 ShellCommand = Annotated[
     str, Field(min_length=1, description="Run by bash, or by sh where there is no bash.")
 ]
+Unconfined = Annotated[
+    bool, Field(description="Only after the sandbox has denied it: ask the person to run it outside, once.")
+]
+WAY_OUT = "If it needs more, repeat it with `unconfined`, which asks the person."
 TimeoutMs = Annotated[
     int | None, Field(ge=1, le=_DAY_MS, description="Kill the command after this long. Default: two minutes.")
 ]
 
 
-def _report(client: Client, ran: Completed) -> Result:
+def _report(client: Client, ran: Completed, way_out: str = WAY_OUT) -> Result:
     notice = f"[truncated: these are the last {client.config.settings.output_max_bytes} bytes]\n"
     lines = [notice * ran.stdout_truncated + ran.stdout.removesuffix("\n")] if ran.stdout else []
     lines += ["[stderr]", notice * ran.stderr_truncated + ran.stderr.removesuffix("\n")] if ran.stderr else []
@@ -37,7 +41,9 @@ def _report(client: Client, ran: Completed) -> Result:
         lines.append("[timed out and was killed; the server confirmed the kill]")
     else:
         lines.append("[timed out; the kill was not confirmed, so it may still be running]")
-    return Result("\n".join(lines), asdict(ran))
+    lines += filter(None, [client.commands.sandbox_note(ran.server, ran.sandbox, way_out)])
+    data = {name: value for name, value in asdict(ran).items() if value or name != "sandbox"}
+    return Result("\n".join(lines), data)
 
 
 def _report_each(client: Client, outcomes: dict[str, Completed | FarhandError]) -> Result:
@@ -67,6 +73,7 @@ class RemoteExec(Arguments):
     )
     stdin: str = Field("", description="Text for the command's standard input.")
     timeout_ms: TimeoutMs = None
+    unconfined: Unconfined = False
 
 
 async def remote_exec(client: Client, arguments: RemoteExec) -> Result:
@@ -89,7 +96,8 @@ async def ssh_exec(client: Client, arguments: SshExec) -> Result:
     cleared = await client.commands.clear_login(
         arguments.command, arguments.host, arguments.connection, arguments.port, arguments.key_path
     )
-    return _report(client, await client.commands.run(cleared, cleared.parts[0], arguments.timeout_ms))
+    ran = await client.commands.run(cleared, cleared.parts[0], arguments.timeout_ms)
+    return _report(client, ran, WAY_OUT.replace("repeat it", "use remote_exec"))
 
 
 TOOLS: tuple[Tool[Any], ...] = (

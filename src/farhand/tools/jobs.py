@@ -1,6 +1,7 @@
 """`remote_job`: commands that go on after the conversation has ended."""
 
 from collections import Counter
+from dataclasses import asdict
 from typing import Any, Literal
 
 from pydantic import Field
@@ -12,10 +13,12 @@ from farhand.gate.redaction import redact
 from farhand.jobs.job import NAMED_AT_MOST, Job, describe_forgetting, last_line, without_colours
 from farhand.jobs.reading import News
 from farhand.text import visible
+from farhand.tools.commands import Unconfined
 from farhand.tools.tool import Arguments, Result, Tool
 
 _LINE_WIDTH = 200
 _LONGEST_WAIT_MS = 86_400_000
+_WAY_OUT = "If it needs more, start it again with `unconfined`, which asks the person."
 
 
 class RemoteJob(Arguments):
@@ -38,6 +41,7 @@ class RemoteJob(Arguments):
         description="start: on a terminal, for a debugger, a REPL, a prompt or a full-screen program. "
         "Without a command, a shell.",
     )
+    unconfined: Unconfined = False
     text: str | None = Field(
         None,
         description="send: typed as it is. End a line with \\n. Keys are control characters: "
@@ -60,12 +64,24 @@ def _facts(job: Job) -> dict[str, Any]:
     return job.model_dump(mode="json") | {"latest_output": redact(job.latest_output)}
 
 
+def _with_sandbox(client: Client, job: Job, result: Result, output: str = "") -> Result:
+    if not job.sandbox:
+        return result
+    confinement = job.sandbox.after(without_colours(output), has_failed=bool(job.exit_code))
+    note = client.commands.sandbox_note(job.server, confinement, _WAY_OUT)
+    return Result(
+        f"{result.text}\n{note}" if note else result.text, result.data | {"sandbox": asdict(confinement)}
+    )
+
+
 async def _start(client: Client, arguments: RemoteJob) -> Result:
     command = arguments.command or "" if arguments.terminal else arguments.required("command")
-    job = await client.jobs.start(arguments.server, command, arguments.cwd, terminal=arguments.terminal)
+    job = await client.jobs.start(
+        arguments.server, command, arguments.cwd, terminal=arguments.terminal, unconfined=arguments.unconfined
+    )
     advice = "Use wait for its prompt, and send to type." * job.terminal
     said = [f"Started job {job.id} on {job.server}, in {job.cwd}.", job.note, advice]
-    return Result(" ".join(filter(None, said)), _facts(job))
+    return _with_sandbox(client, job, Result(" ".join(filter(None, said)), _facts(job)))
 
 
 async def _list(client: Client, arguments: RemoteJob) -> Result:
@@ -93,18 +109,20 @@ async def _log(client: Client, arguments: RemoteJob) -> Result:
     )
     extent = f"Log bytes {log.offset} to {log.next_offset} of {log.job.log_bytes or 0}"
     advice = "" if log.is_last else f"; for what follows, give offset {log.next_offset}"
-    return Result(
+    result = Result(
         f"{log.job.summary}\n{extent}{advice}.\n{output}",
         _facts(log.job) | {"output": output, "offset": log.offset, "next_offset": log.next_offset},
     )
+    return _with_sandbox(client, log.job, result, output)
 
 
-def _news(news: News, *remarks: str) -> Result:
+def _news(client: Client, news: News, *remarks: str) -> Result:
     skipped = f"The {news.skipped} bytes before offset {news.offset} are left out; log has them."
     heading = "Its screen:" if news.is_screen else "New output:" if news.output else "No new output."
     said = " ".join(filter(None, [news.job.summary, *remarks, skipped * bool(news.skipped), heading]))
     facts = {name: value for name, value in news._asdict().items() if name != "job"}
-    return Result(f"{said}\n{news.output}".removesuffix("\n"), _facts(news.job) | facts)
+    result = Result(f"{said}\n{news.output}".removesuffix("\n"), _facts(news.job) | facts)
+    return _with_sandbox(client, news.job, result, news.output)
 
 
 async def _wait(client: Client, arguments: RemoteJob) -> Result:
@@ -112,14 +130,16 @@ async def _wait(client: Client, arguments: RemoteJob) -> Result:
     news = await client.jobs.wait(arguments.required("id"), arguments.until, timeout_ms)
     timed_out = not (news.matched or news.job.has_ended)
     matching = "`until` matched." if news.matched else "`until` did not match." * bool(arguments.until)
-    result = _news(news, f"Time was up after {timeout_ms / 1000:g} s." * timed_out, matching)
+    result = _news(client, news, f"Time was up after {timeout_ms / 1000:g} s." * timed_out, matching)
     return Result(result.text, result.data | {"timed_out": timed_out})
 
 
 async def _send(client: Client, arguments: RemoteJob) -> Result:
     if not arguments.text:
         raise InputError("The action send needs `text`.")
-    return _news(await client.jobs.send(arguments.required("id"), arguments.text, arguments.timeout_ms))
+    return _news(
+        client, await client.jobs.send(arguments.required("id"), arguments.text, arguments.timeout_ms)
+    )
 
 
 async def _stop(client: Client, arguments: RemoteJob) -> Result:

@@ -1,6 +1,7 @@
 """`remote_server_info`: which servers there are, and what was last found on each."""
 
 import asyncio
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -38,8 +39,9 @@ async def _statuses(client: Client, servers: list[Server], *, refresh: bool) -> 
     return await asyncio.gather(*map(status, servers))
 
 
-def _in_full(server: Server, status: Status) -> str:
-    lines = [visible(f"{label}: {value}") for label, value in describing.rows(server, status).items()]
+def _in_full(client: Client, server: Server, status: Status) -> str:
+    rows = describing.rows(server, status, client.servers.sandbox_of(server))
+    lines = [visible(f"{label}: {value}") for label, value in rows.items()]
     return "\n".join([*lines, *([status.failure.message] if status.failure else [])])
 
 
@@ -76,7 +78,7 @@ async def remote_server_info(client: Client, arguments: RemoteServerInfo) -> Res
     if len(servers) > _IN_FULL:
         parts = ["\n".join(map(_in_brief, servers, statuses))]
     else:
-        parts = list(map(_in_full, servers, statuses))
+        parts = list(map(partial(_in_full, client), servers, statuses))
     if not loaded.servers:
         parts.append("No server is registered. A person can add one with `farhand server add`.")
     if any(status.state == "unchecked" for status in statuses):
@@ -85,7 +87,7 @@ async def remote_server_info(client: Client, arguments: RemoteServerInfo) -> Res
         parts.append(_hosts_text(hosts))
     data = {
         "servers": [
-            describing.as_json(server, status, without=_PRIVATE)
+            describing.as_json(server, status, client.servers.sandbox_of(server), without=_PRIVATE)
             for server, status in zip(servers, statuses, strict=True)
         ],
         "ssh_config_hosts": [host.public() for host in hosts],

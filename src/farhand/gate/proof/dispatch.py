@@ -42,7 +42,7 @@ def run(scope: Scope, words: list[str]) -> Values:
 
 
 def _run(scope: Scope, program: str, words: list[str]) -> Values:
-    scope.findings.programs.add(program)
+    scope.findings.programs.append(program)
     if program == "sudo" and scope.findings.follows_sudo:
         return users.sudo(scope, words)
     call = described.follow(scope, program, words)

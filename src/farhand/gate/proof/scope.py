@@ -132,6 +132,7 @@ class Scope:
                 self.findings.risk("user-permission", f"it changes {shown(path)}, which controls signing in")
             elif _is_system(each) and not self._owns(each):
                 self.findings.risk("system-path-write", f"it changes the system path {shown(each)}")
+        self.findings.changes += 1
         self.doubt(f"it writes to {shown(path)}")
 
     def discard(self, path: str) -> None:

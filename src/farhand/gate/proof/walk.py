@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from farhand.gate.findings import Unproved
 from farhand.gate.proof import variables
 from farhand.gate.proof.scope import Scope, State
 from farhand.gate.shell.expansion import ANYTHING, Values, expand
@@ -28,20 +29,23 @@ _PIPE = "/dev/fd/63"
 _PRINTS_NOTHING = re.compile(r"""|:|true|cat /dev/null|(echo( -n)?|printf)( ''| "")?""")
 
 
-def run_script(scope: Scope, text: str) -> Values:
-    """Judge shell text, and say what it may print."""
+def run_script(scope: Scope, text: str, *, notes_unproved: bool = False) -> Values:
+    """Judge shell text, and say what it may print. `notes_unproved` is for a whole command with no input."""
     if len(text) > COMMAND_BYTES:
         raise TooComplexError(f"it is longer than {COMMAND_BYTES:,} characters")
     scope.findings.spend(len(text) // 100)
     if not is_known(text.replace(NUMBER, "")):
         scope.doubt("it runs shell text that is not known until it runs")
     scope.input |= ANYTHING  # for a command in a block, the block's pipe or redirect takes its place
-    return _Walk(scope).script(Scanner(text, scope.findings).script())
+    script = Scanner(text, scope.findings).script()
+    return _Walk(scope, notes_unproved and script.is_flat).script(script)
 
 
 class _Walk:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, notes_unproved: bool = False) -> None:
         self.scope = scope
+        self.notes_unproved = notes_unproved
+        self.first_state = scope.state
         self.printed: dict[Statement, Values] = {}
         self.redirects_a_block = False
 
@@ -137,10 +141,28 @@ class _Walk:
         before, after = scope.state, None
         for arguments in readings:
             scope.state, scope.input = before, fed
-            printed |= scope.run(scope, arguments) if arguments else ANYTHING
+            printed |= self._run(statement, arguments) if arguments else ANYTHING
             after = scope.state | (after or scope.state)
         scope.state, scope.input = after or before, inherited
         return printed | ANYTHING if any(map(_alters_output, statement.redirects)) else printed
+
+    def _run(self, statement: Statement, arguments: list[str]) -> Values:
+        scope, findings = self.scope, self.scope.findings
+        is_alone = self.notes_unproved and self._stands_alone(statement)
+        doubts, programs, changes = len(findings.doubts), len(findings.programs), findings.changes
+        printed = scope.run(scope, arguments)
+        if is_alone and (count := len(findings.doubts) - doubts):
+            runs_another = len(findings.programs) > programs + 1
+            findings.unproved.append(
+                Unproved(statement.words, count, runs_another, findings.changes > changes)
+            )
+        return printed
+
+    def _stands_alone(self, statement: Statement) -> bool:
+        is_fed = statement.piped or any(redirect.operator[0] == "<" for redirect in statement.redirects)
+        has_moved = self.scope.state != self.first_state or self.scope.visited != self.first_state.folders
+        has_variables = any(isinstance(part, Variable) for word in statement.words for part in word.parts)
+        return not (is_fed or self.redirects_a_block or has_moved or has_variables)
 
     def _arguments(self, words: list[Word]) -> list[list[str]]:
         if words and words[0].source == "[[":

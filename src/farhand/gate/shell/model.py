@@ -68,6 +68,8 @@ class Script(NamedTuple):
     offset: int
     """Where `text` begins, counted as its statements' `start` is."""
     statements: list[Statement]
+    is_flat: bool = False
+    """Whether it has only pipelines and lists: no group, subshell, branch, loop or `&`."""
 
 
 class Block(NamedTuple):

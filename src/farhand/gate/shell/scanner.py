@@ -32,6 +32,7 @@ class _Progress:
     parentheses: int = 0
     in_pattern: bool = False
     block_ended: bool = False
+    is_flat: bool = True
 
     def statement(self, start: int) -> Statement:
         if self.current is None:
@@ -61,7 +62,7 @@ class Scanner(WordReader):
                     self._word(progress)
         if progress.documents or closed != nested:
             self.findings.doubt("a substitution or a here-document is never closed")
-        return Script(text[start : self.at - closed], start, progress.statements)
+        return Script(text[start : self.at - closed], start, progress.statements, progress.is_flat)
 
     def _skip_blanks(self) -> bool:
         """Whether any text is left."""
@@ -90,9 +91,11 @@ class Scanner(WordReader):
             if ended or self.text.startswith("(", self.at):
                 self.findings.doubt("it uses parentheses that bash and sh read differently")
             progress.parentheses += 1
+            progress.is_flat = False
         elif operator == ")":
             progress.parentheses = max(progress.parentheses - 1, 0)
         elif operator in ("|", "|&", "&"):
+            progress.is_flat &= operator != "&"
             progress.piped, progress.source = operator != "&", ended if operator == "|" else None
             if ended:
                 ended.detached = True
@@ -101,6 +104,7 @@ class Scanner(WordReader):
         start = self.at
         word = self.word()
         keyword = word.source if progress.current is None else ""
+        progress.is_flat &= keyword not in _CLOSERS
         if progress.in_pattern and keyword != "esac":
             if not all(isinstance(part, str) for part in word.parts):
                 self.findings.doubt("a `case` pattern is computed")

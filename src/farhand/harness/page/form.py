@@ -28,6 +28,7 @@ class Form(BaseModel, extra="forbid"):
     tags: str = ""
     description: str = ""
     trusted: bool = False
+    sandbox: Literal["usual", "off", "on", "offline"] = "usual"
     hop: str = ""
     """How a hop is entered. It is only shown."""
 
@@ -46,6 +47,7 @@ class Form(BaseModel, extra="forbid"):
             tags=", ".join(server.tags),
             description=server.description,
             trusted=server.trusted,
+            sandbox=server.sandbox or "usual",
             hop=visible(server.address) if server.is_hop else "",
         )
 
@@ -62,6 +64,7 @@ class Form(BaseModel, extra="forbid"):
             "tags": [tag for tag in self.tags.replace("，", ",").split(",") if tag.strip()],
             "description": self.description.strip(),
             "trusted": self.trusted,
+            "sandbox": None if self.sandbox == "usual" else self.sandbox,
         }
 
 

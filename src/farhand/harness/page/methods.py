@@ -6,7 +6,7 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from farhand.errors import InputError
 from farhand.gate.caller import Actor, Caller
-from farhand.harness.page import audit, folders, form, guide, jobs, mentions, servers, settings
+from farhand.harness.page import approvals, audit, folders, form, guide, jobs, mentions, servers, settings
 from farhand.harness.wire import Call, Method
 from farhand.servers.server import describe_problem
 
@@ -19,6 +19,7 @@ HANDLERS: dict[str, Method] = {
     **mentions.METHODS,
     **guide.METHODS,
     **audit.METHODS,
+    **approvals.METHODS,
 }
 _checked = validate_call(config=ConfigDict(strict=True, arbitrary_types_allowed=True))
 _CHECKED = {name: _checked(handler) for name, handler in HANDLERS.items()}

@@ -6,6 +6,7 @@ from farhand.harness.wire import Call, Method
 from farhand.servers import describing, imports
 from farhand.servers.server import Server
 from farhand.servers.status import Facts, Status, Statuses
+from farhand.settings import Sandbox
 from farhand.text import visible
 
 
@@ -23,9 +24,9 @@ def _shown_facts(found: Facts) -> dict[str, Any]:
     }
 
 
-def _shown(server: Server, known: Status, is_being_checked: bool) -> dict[str, Any]:
+def _shown(server: Server, known: Status, sandbox: Sandbox, is_being_checked: bool) -> dict[str, Any]:
     """Field by field: a server's ssh options, for one, may hold a secret."""
-    latest = known.failure or known.facts
+    latest, confinement = known.failure or known.facts, describing.confinement(known, sandbox)
     return {
         "alias": server.alias,
         "address": visible(server.address),
@@ -33,6 +34,7 @@ def _shown(server: Server, known: Status, is_being_checked: bool) -> dict[str, A
         "tags": server.tags,
         "tailnet": describing.on_tailnet(server),
         "trusted": server.trusted,
+        "sandbox": None if sandbox == "off" else confinement.enforcement if confinement else "unchecked",
         "state": "checking" if is_being_checked else known.state,
         "checked": latest and latest.checked_at.isoformat(),
         "failure": known.failure and known.failure.model_dump(include={"kind", "message", "fix"}),
@@ -42,7 +44,10 @@ def _shown(server: Server, known: Status, is_being_checked: bool) -> dict[str, A
 
 async def list_servers(call: Call) -> list[dict[str, Any]]:
     servers, statuses = call.client.servers, Statuses.load()
-    return [_shown(each, statuses.of(each), servers.is_being_checked(each.alias)) for each in servers.list()]
+    return [
+        _shown(each, statuses.of(each), servers.sandbox_of(each), servers.is_being_checked(each.alias))
+        for each in servers.list()
+    ]
 
 
 async def check(call: Call, aliases: list[str]) -> None:

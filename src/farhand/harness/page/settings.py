@@ -12,6 +12,7 @@ from farhand.settings import Settings, overrides
 
 _SETTING_BEHIND = {
     "real_input": "input_mode",
+    "sandbox_offline": "sandbox",
     "classifier_provider": "classifier",
     "classifier_model": "classifier",
 }
@@ -26,6 +27,9 @@ class Controls(BaseModel, extra="forbid"):
     enabled: bool
     always_ask: bool
     read_only_allowlist: str
+    sandbox: bool
+    sandbox_offline: bool
+    sandbox_writable: str
     classifier_provider: str
     classifier_model: str
     desktop_enabled: bool
@@ -40,6 +44,9 @@ class Controls(BaseModel, extra="forbid"):
             enabled=settings.enabled,
             always_ask=settings.always_ask,
             read_only_allowlist="\n".join(settings.read_only_allowlist),
+            sandbox=settings.sandbox != "off",
+            sandbox_offline=settings.sandbox == "offline",
+            sandbox_writable="\n".join(settings.sandbox_writable),
             classifier_provider=classifier.provider if classifier else "",
             classifier_model=classifier.model if classifier else "",
             desktop_enabled=settings.desktop_enabled,
@@ -57,6 +64,8 @@ class Controls(BaseModel, extra="forbid"):
             "enabled": self.enabled,
             "always_ask": self.always_ask,
             "read_only_allowlist": _lines(self.read_only_allowlist),
+            "sandbox": ("offline" if self.sandbox_offline else "on") if self.sandbox else "off",
+            "sandbox_writable": _lines(self.sandbox_writable),
             "classifier": {"provider": provider, "model": model} if model else None,
             "desktop_enabled": self.desktop_enabled,
             "input_mode": "real" if self.real_input else "virtual",

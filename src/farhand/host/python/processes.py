@@ -17,6 +17,8 @@ from .files import look_at_all
 from .frames import CHUNK, STDERR, STDOUT
 from .functions import lent
 from .janitor import cleaned_up_after, starting
+from .layout import Walls
+from .sandbox import start_inside
 
 _LINGER = 0.2
 """How long output is awaited after the shell exits, while a background child holds the pipe."""
@@ -40,14 +42,16 @@ def run(
     has_input: bool,
     then_look: list[str],
     timeout: float | None,
+    walls: dict[str, Any] | None,
+    starts_a_job: bool,
 ) -> list[Any]:
     marked = {MARK_VARIABLE: mark} if mark else {}
-    watched = ExitStack()
-    with starting(mark), lent() if with_functions else nullcontext(()) as descriptors:
-        process = subprocess.Popen(
+
+    def start(variables: dict[str, str]) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
             ["sh" if posix or not _has_bash() else "bash", "-c", script],
             cwd=cwd,
-            env={**os.environ, "PWD": os.path.abspath(cwd or "."), **env, **marked},
+            env={**os.environ, "PWD": os.path.abspath(cwd or "."), **variables, **env, **marked},
             stdin=subprocess.PIPE if has_input else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -55,6 +59,10 @@ def run(
             bufsize=0,
             start_new_session=True,
         )
+
+    watched = ExitStack()
+    with starting(mark), lent() if with_functions else nullcontext(()) as descriptors:
+        process = start_inside(Walls(**walls), start, outer_only=starts_a_job) if walls else start({})
         watched.enter_context(cleaned_up_after((process.pid, mark)))
     ended: list[bool] = []
     descendants = Descendants(process.pid, mark)

@@ -1,7 +1,9 @@
 // The harness's approval card runs our question together on one line. This lays it out again.
-import { h, occupy, shipped } from "./harness.js";
+import { h, occupy, React, shipped } from "./harness.js";
 import { t } from "./language.js";
 import { box } from "./parts.js";
+import { problem } from "./problems.js";
+import { ask, useAction, useAnswer } from "./python.js";
 
 const SLOT = "conversation.approval.detail";
 
@@ -12,6 +14,7 @@ const QUESTION = new RegExp(
     "^Server: (?<server>.*) ·\n",
     "(?:Folder: (?<folder>.*) ·\n)?",
     "Asked because: (?<reason>.*) ·\n",
+    "(?:Remember covers: (?<offer>.*) ·\n)?",
     "(?:Input: (?<input>.*) ·\n)?",
     "(?:Diff:\n(?<diff>[-+ @[].*(?:\n[-+ @[].*)*) ·\n)?",
     "(?<tool>[\\w ]+): (?<command>.*)$",
@@ -32,8 +35,21 @@ function inLines(asked, written) {
 /** @param {string} line */
 const diffLine = (line) => h("div", { "data-sign": line[0] }, line);
 
-/** @param {Record<string, string>} parts @param {string} command */
-function question(parts, command) {
+/** It shows a tick only once Python has it, so that a yes remembers just what the person saw.
+ * @param {{conversation: string, question: string, offer: string}} props */
+function Remember({ offer, ...asked }) {
+  const stored = useAnswer("approvals.remember", asked);
+  const [ticked, setTicked] = React.useState(/** @type {boolean | undefined} */ (undefined));
+  const { failure, run } = useAction();
+  const onChange = (/** @type {any} */ { target }) =>
+    run(() => ask("approvals.remember", { ...asked, ticked: target.checked }).then(setTicked));
+  const tick = h("input", { type: "checkbox", checked: ticked ?? stored.data ?? false, onChange });
+  const label = h("span", null, t("approval.remember"), h("span", { className: "fh-hint" }, offer));
+  return box("remember", h("label", null, tick, label), problem(failure));
+}
+
+/** @param {Record<string, string>} parts @param {string} command @param {import("./harness.js").Child} remember */
+function question(parts, command, remember) {
   const count = command.split("\n").length;
   const facts = FACTS.filter((name) => parts[name]).flatMap((name) => [
     h("dt", null, t(`approval.${name}`)),
@@ -46,6 +62,7 @@ function question(parts, command) {
     box("caption", count > 1 ? t("approval.lines", { tool: parts.tool, count }) : parts.tool),
     h("pre", null, command),
     parts.diff && h("pre", null, ...parts.diff.split("\n").map(diffLine)),
+    remember,
   );
 }
 
@@ -59,7 +76,11 @@ export function layOutApprovals(ctx) {
     // The harness's own detail is the text of the call's command.
     const written = shipped(ctx, SLOT, Detail)?.component(props) ?? null;
     const parts = QUESTION.exec(asked ?? "")?.groups;
-    return parts ? question(parts, inLines(parts.command, written).trimEnd()) : written;
+    if (!parts) return written;
+    const { offer } = parts;
+    const remember =
+      offer && h(Remember, { key: asked, conversation: props.sessionId, question: asked, offer });
+    return question(parts, inLines(parts.command, written).trimEnd(), remember);
   }
   occupy(ctx, { name: SLOT, priority: -1 }, Detail);
 }

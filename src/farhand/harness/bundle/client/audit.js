@@ -7,7 +7,8 @@ import { useAnswer } from "./python.js";
 
 /**
  * @typedef {Record<"time" | "door" | "tool" | "server" | "command" | "reason" | "outcome", string>
- *   & {approved: boolean, cwd: string | null, exit_code: number | null}} Entry
+ *   & {approved: boolean, cwd: string | null, exit_code: number | null, grant: string | null,
+ *   enforcement: "full" | "partial" | "none" | null}} Entry
  */
 
 /** @type {Record<string, string>} */
@@ -36,6 +37,7 @@ function row(entry, index) {
       "row",
       h("code", { className: "fh-command fh-grow" }, entry.command),
       entry.approved && tag(t("audit.approved")),
+      entry.enforcement && tag(t(`enforcement.${entry.enforcement}`)),
       tag(text, tone),
     ),
     box(
@@ -46,6 +48,7 @@ function row(entry, index) {
       h("span", null, `${entry.tool} (${entry.door})`),
     ),
     h("p", { className: "fh-hint" }, entry.reason),
+    entry.grant && h("p", { className: "fh-hint" }, t("audit.grant", { grant: entry.grant })),
   );
 }
 

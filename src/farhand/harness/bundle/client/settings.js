@@ -7,9 +7,9 @@ import { answered, problem } from "./problems.js";
 import { ask, useAction, useAnswer } from "./python.js";
 
 /**
- * @typedef {"enabled" | "always_ask" | "desktop_enabled" | "real_input"} Switch
+ * @typedef {"enabled" | "always_ask" | "sandbox" | "sandbox_offline" | "desktop_enabled" | "real_input"} Switch
  * @typedef {"read_only_allowlist" | "classifier_provider" | "classifier_model" | "max_image_dimension"
- *   | "blocked_processes"} Text
+ *   | "blocked_processes" | "sandbox_writable"} Text
  * @typedef {object} Settings
  * @property {Record<Switch, boolean> & Record<Text, string>} values
  * @property {Partial<Record<Switch | Text, string>>} overridden The variable that decides it instead.
@@ -30,6 +30,7 @@ function useControls(loaded) {
     overridden[name] ? t("settings.overridden", { variable: overridden[name] }) : t(`hint.${name}`);
   const edits = Object.entries(draft).filter(([name, text]) => values[/** @type {Text} */ (name)] !== text);
   return {
+    values,
     busy,
     failure,
     unsaved: edits.length > 0,
@@ -60,7 +61,7 @@ function useControls(loaded) {
 
 /** @param {{settings: Settings}} props */
 function SettingsForm({ settings }) {
-  const { toggle, field, unsaved, busy, failure, save, discard } = useControls(settings);
+  const { values, toggle, field, unsaved, busy, failure, save, discard } = useControls(settings);
   const actions = box(
     "row",
     h("span", { className: "fh-unsaved fh-grow", role: "status" }, t("unsaved")),
@@ -72,6 +73,10 @@ function SettingsForm({ settings }) {
     { className: "fh-stack", onSubmit: submitting(save) },
     ...settings.warnings.map((message) => problem({ kind: "unsafe", message })),
     toggle("enabled"),
+    h("h3", { className: "fh-group" }, t("settings.sandbox")),
+    toggle("sandbox"),
+    values.sandbox && toggle("sandbox_offline"),
+    values.sandbox && field("sandbox_writable", { lines: 2 }),
     h("h3", { className: "fh-group" }, t("settings.gate")),
     toggle("always_ask"),
     field("read_only_allowlist", { lines: 3 }),

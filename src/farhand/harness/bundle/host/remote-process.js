@@ -9,9 +9,10 @@ import { call } from "./bridge.js";
  * @param {string} remote.method
  * @param {object} remote.params
  * @param {Record<string, (data: any) => unknown>} [remote.on]
+ * @param {(result: any) => unknown} [remote.onEnd] Is given Python's answer before anyone else.
  * @param {number} [remote.failureCode] Report a failure as this exit code, with the message on stderr.
  */
-export function spawnRemotely(runtime, spec, { method, params, on, failureCode }) {
+export function spawnRemotely(runtime, spec, { method, params, on, onEnd, failureCode }) {
   const binding = prepareManagedProcessBinding({ onSpillFailure: runtime.reportSpillFailure });
   const [stdout, stderr] = ["stdout", "stderr"].map((name) => {
     const { maxBytes, spill } = spec.stdio[name];
@@ -25,6 +26,10 @@ export function spawnRemotely(runtime, spec, { method, params, on, failureCode }
   const terminated = new AbortController();
   const stop = AbortSignal.any([terminated.signal, ...(spec.signal ? [spec.signal] : [])]);
   const done = call(method, params, { stop, on: { ...on, stdout: into(stdout), stderr: into(stderr) } })
+    .then((result) => {
+      onEnd?.(result);
+      return result;
+    })
     .catch((error) => {
       if (failureCode === undefined) throw error;
       stderr.push(Buffer.from(error.message));

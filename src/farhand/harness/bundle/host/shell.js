@@ -13,21 +13,27 @@ export default class FarhandBashExecutor extends SandboxBashExecutor {
 
   /** @param {any} spec */
   async execute(spec) {
-    return isRemote(spec.workdir)
-      ? this.executeArgv(spec, ["bash", "-c", spec.command])
-      : super.execute(spec);
+    if (!isRemote(spec.workdir)) return super.execute(spec);
+    // As for a local command, the process and its result both say how it was confined.
+    const onEnd = (/** @type {{sandbox?: object}} */ { sandbox }) => {
+      if (sandbox) running.sandbox = sandbox;
+    };
+    const running = await this.executeArgv({ ...spec, onEnd }, ["bash", "-c", spec.command]);
+    return SandboxBashExecutor.decorateResult(running, (/** @type {object} */ result) =>
+      running.sandbox ? { ...result, sandbox: running.sandbox } : result,
+    );
   }
 
   /** @param {any} spec @param {any[]} rest */
   spawnSpec(spec, ...rest) {
     const local = super.spawnSpec(spec, ...rest);
     if (!isRemote(spec.workdir)) return local;
-    const { command, workdir, stdin, caller, sandboxPolicy } = spec;
+    const { command, workdir, stdin, caller, sandboxPolicy, onEnd } = spec;
     const timeout_ms = spec.onExpiry === "kill" ? spec.timeoutMs : null;
     // Of the environment, only what keeps programs from paging and colouring crosses over.
     const params = { command, workdir, stdin, env: ENV_OVERRIDES, grace_ms: local.graceMs, timeout_ms };
     const { conversation, ticket, on } = (caller && currentToolCall(caller)) ?? {};
     const whose = { conversation, ticket, mode: sandboxPolicy?.mode };
-    return { ...local, remote: { method: "bash", params: { ...params, ...whose }, on } };
+    return { ...local, remote: { method: "bash", params: { ...params, ...whose }, on, onEnd } };
   }
 }

@@ -14,6 +14,7 @@ import { problem } from "../problems.js";
  * @property {string[]} tags
  * @property {boolean} tailnet
  * @property {boolean} trusted
+ * @property {"unchecked" | "full" | "partial" | "none" | null} sandbox What is enforced, if one is set.
  * @property {"unchecked" | "checking" | "reachable" | "unreachable"} state
  * @property {string | null} checked When the state was found.
  * @property {import("../python.js").Failure | null} failure
@@ -21,6 +22,7 @@ import { problem } from "../problems.js";
  */
 
 const DOTS = { unchecked: "idle", checking: "ongoing", reachable: "done", unreachable: "error" };
+const SANDBOX_TONES = { unchecked: "neutral", full: "success", partial: "warning", none: "danger" };
 const NEARLY_FULL = 0.9;
 
 /** @param {string} label @param {Usage | null} usage */
@@ -72,6 +74,7 @@ export function ServerCard({ server, onCheck, onEdit, onRemove }) {
         h("strong", { className: "fh-clip" }, alias),
         server.tailnet && tag(t("servers.tailnet"), "info"),
         server.trusted && tag(t("servers.trusted"), "warning"),
+        server.sandbox && tag(t(`enforcement.${server.sandbox}`), SANDBOX_TONES[server.sandbox]),
         server.tags.map((name) => tag(name)),
       ),
       smallButton(t("servers.check"), onCheck),

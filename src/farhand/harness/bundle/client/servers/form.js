@@ -8,11 +8,13 @@ import { Peers } from "./peers.js";
 
 /**
  * @typedef {"alias" | "host" | "user" | "port" | "identity" | "password" | "tags" | "description"} Text
- * @typedef {Record<Text, string> & {sign_in: string, trusted: boolean, hop: string}} Values As typed. Python reads them.
+ * @typedef {Record<Text, string> & {sign_in: string, trusted: boolean, sandbox: string, hop: string}} Values
+ *   As typed. Python reads them.
  * @typedef {{alias?: string, onSaved: (alias: string) => void, onClose: () => void}} Props
  */
 
 const WAYS_IN = /** @type {const} */ (["key", "password", "tailscale"]);
+const SANDBOXES = /** @type {const} */ (["usual", "off", "on", "offline"]);
 
 /** @param {{values: Values, stored: Values, isNew: boolean, set: (changes: Partial<Values>) => void}} props */
 function Fields({ values, stored, isNew, set }) {
@@ -67,6 +69,18 @@ function Fields({ values, stored, isNew, set }) {
     "stack",
     ...(stored.hop ? [h("p", { className: "fh-hint" }, t("form.hop", { way: stored.hop }))] : login),
     box("pair", field("description"), field("tags", { placeholder: "prod, web" })),
+    box(
+      "field",
+      h("span", null, t("settings.sandbox")),
+      h(ui.SegmentedControl, {
+        id: `${id}-sandbox`,
+        label: t("settings.sandbox"),
+        value: values.sandbox,
+        options: SANDBOXES.map((value) => ({ value, label: t(`sandbox.${value}`) })),
+        onChange: (/** @type {string} */ sandbox) => set({ sandbox }),
+      }),
+      h("p", { id: `${id}-sandbox-${values.sandbox}-panel`, className: "fh-hint" }, t("hint.sandbox")),
+    ),
     settingRow(
       trusted,
       t("form.trustedHint"),
