@@ -7,6 +7,7 @@ from benchmarks import calls, copying, endurance, screenshot, startup, steps
 GROUPS = {
     "steps": steps.remote_steps,
     "command": calls.command,
+    "sandbox": calls.sandbox,
     "first-call": calls.first_call,
     "big-folders": calls.big_folders,
     "copies": copying.copies,

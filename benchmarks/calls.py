@@ -63,6 +63,26 @@ def command():
             row("ls", peer, seconds / RTT)
 
 
+def sandbox():
+    """With no relay, and a home of 100 entries. The two kinds take turns, so that a drift hits both."""
+    with bench() as place, asyncio.Runner() as runner:
+        for path in (".ssh/key", ".config/gcloud/key", "../app/file", *map(str, range(98))):
+            place.server.put(f"/srv/home/{path}", "")
+        place.server.register("free", trusted=True).register("confined", sandbox="on")
+        clients = {alias: Client(f"{alias}:/srv/app") for alias in ("free", "confined")}
+        times = {alias: [] for alias in clients}
+        for _ in range(500):
+            for alias, client in clients.items():
+                start = time.perf_counter()
+                ran = runner.run(client.run(alias, "touch file"))
+                times[alias].append(1000 * (time.perf_counter() - start))
+                assert (ran.exit_code, bool(ran.sandbox)) == (0, alias == "confined")
+        for client in clients.values():
+            runner.run(client.close())
+    free, confined = map(median, times.values())
+    row("confining a command", "python", confined - free, 2, "ms", f"{confined:.1f} ms against {free:.1f} ms")
+
+
 def first_call():
     def connect_and_run():
         with _connected() as (run, client):

@@ -109,7 +109,6 @@ def have_a_yes_remembered(page, server, model):
         expect(tick).not_to_be_checked()
         tick.click()
         expect(tick).to_be_checked()
-        page.screenshot(path="/tmp/tick.png")
         button(page, answer).click()
     expect(card).to_have_count(0)
     assert server.local("/srv/home/ran").read_text() == "sync 1\nsync 2\nsync 3\n"

@@ -63,7 +63,7 @@ def test_the_servers_page(page, start_server, isolated):
     expect(form.get_by_role("button", name="attic")).to_contain_text("Offline")
     form.get_by_role("button", name="gpu").click()
     expect(form.get_by_label("Host")).to_have_value("gpu.example.ts.net")
-    expect(form.get_by_role("tab", selected=True)).to_have_text("Tailscale SSH")
+    expect(form.get_by_role("tab", selected=True).first).to_have_text("Tailscale SSH")
     button(form, "Discard").click()
 
     button(page, "Import").click()

@@ -42,8 +42,8 @@ def run(
     has_input: bool,
     then_look: list[str],
     timeout: float | None,
-    walls: dict[str, Any] | None,
-    starts_a_job: bool,
+    walls: dict[str, Any] | None = None,
+    starts_a_job: bool = False,
 ) -> list[Any]:
     marked = {MARK_VARIABLE: mark} if mark else {}
 
