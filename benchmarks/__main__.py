@@ -2,12 +2,13 @@
 
 import argparse
 
-from benchmarks import calls, copying, endurance, screenshot, startup, steps
+from benchmarks import calls, checkpoints, copying, endurance, screenshot, startup, steps
 
 GROUPS = {
     "steps": steps.remote_steps,
     "command": calls.command,
     "sandbox": calls.sandbox,
+    "checkpoints": checkpoints.checkpoints,
     "first-call": calls.first_call,
     "big-folders": calls.big_folders,
     "copies": copying.copies,

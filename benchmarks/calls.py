@@ -68,7 +68,7 @@ def sandbox():
     with bench() as place, asyncio.Runner() as runner:
         for path in (".ssh/key", ".config/gcloud/key", "../app/file", *map(str, range(98))):
             place.server.put(f"/srv/home/{path}", "")
-        place.server.register("free", trusted=True).register("confined", sandbox="on")
+        place.server.register("free", trusted=True).register("confined", sandbox="on", checkpoints=False)
         clients = {alias: Client(f"{alias}:/srv/app") for alias in ("free", "confined")}
         times = {alias: [] for alias in clients}
         for _ in range(500):

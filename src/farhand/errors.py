@@ -12,6 +12,7 @@ FarhandError
 ├── StartError            the command could not start
 ├── FileError
 ├── CopyError
+│   └── PartlyCopiedError
 ├── JobError
 └── ForwardError
 """
@@ -121,6 +122,10 @@ class CopyError(FarhandError):
     """A copy was not made. Unless the message says otherwise, the destination is as it was."""
 
     code = "FARHAND_COPY_FAILED"
+
+
+class PartlyCopiedError(CopyError):
+    """Some of the destination was changed all the same."""
 
 
 class JobError(FarhandError):

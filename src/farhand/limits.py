@@ -35,3 +35,16 @@ GATE_DEPTH = 32
 
 GATE_STEPS = 20_000
 """Words read, words expanded and paths checked, in one command."""
+
+KEPT_FILE_BYTES = 16 * MIB
+"""A file whose change can be undone."""
+
+KEPT_COPY_BYTES = 256 * MIB
+"""What is kept of the files that one copy replaces."""
+
+KEPT_BYTES = 1024 * MIB
+"""All change sets on this machine; and a workspace that has checkpoints, whose store may be twice that."""
+
+KEPT_DAYS = 14
+CHECKPOINT_FILES = 100_000
+CHECKPOINT_SECONDS = 120

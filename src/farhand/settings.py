@@ -82,6 +82,8 @@ class Settings(BaseModel, extra="forbid"):
     read_only_allowlist: _Words = []
     sandbox: Sandbox = "off"
     sandbox_writable: Annotated[list[ServerPath], BeforeValidator(_list_from_text)] = []
+    checkpoints: bool | None = None
+    """Unset, they are on wherever the sandbox is."""
     classifier: Annotated[Classifier | None, BeforeValidator(_classifier_from_text)] = None
     tailscale_bin: _Path = "tailscale"
     desktop_enabled: bool = False

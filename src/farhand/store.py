@@ -25,12 +25,14 @@ def _cannot(verb: str, path: Path, error: OSError) -> ConfigError:
     return ConfigError(f"Cannot {verb} {path}: {error.strerror or error}.")
 
 
-def make_folder() -> Path:
+def make_folder(*names: str) -> Path:
+    """The state folder, or with `names` one below it. Each is private."""
+    path = make_folder(*names[:-1]) / names[-1] if names else folder()
     try:
-        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise _cannot("create Farhand's folder", folder(), error) from None
-    return folder()
+        raise _cannot("create Farhand's folder", path, error) from None
+    return path
 
 
 def open_private(path: str | Path, flags: int) -> int:

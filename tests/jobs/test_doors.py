@@ -86,7 +86,7 @@ async def test_a_job_outlives_a_killed_mcp_server(start_server, tmp_path, kind, 
             "id"
         ]
         mcp_process().kill()
-    assert [question.rpartition(" ")[2] for question in person.questions] == [
+    assert [question.partition(" · Remember")[0].rpartition(" ")[2] for question in person.questions] == [
         "box:/srv/app/work.sh",
         "work.sh",
     ]

@@ -20,6 +20,7 @@ def test_from_no_server_to_a_stopped_job(page, web, browser, start_server):
     add_the_server(page, server)
     open_the_folder(page)
     let_the_model_work(page, server, model)
+    undo_and_redo(page, server)
     follow_a_file(page, server)
     use_the_terminal(page, server)
     have_a_yes_remembered(page, server, model)
@@ -58,7 +59,7 @@ def open_the_folder(page):
 
 
 def let_the_model_work(page, server, model):
-    registry.update("web", always_ask=True)
+    registry.update("web", always_ask=True, checkpoints=True)
     model.play(
         use("read", file_path="app/prices.py"),
         use("edit", file_path="app/prices.py", old_string="19", new_string="20"),
@@ -80,7 +81,7 @@ def let_the_model_work(page, server, model):
     for command, answer in ((APPROVED, "Allow once"), ("touch unwanted", "Reject"), (JOB, "Allow once")):
         expect(card.locator("pre")).to_have_text(command)
         button(page, answer).click()
-    expect(page.get_by_text("There is no summary of changes for files on web")).to_be_visible()
+    expect(summary(page)).to_contain_text("web:/srv/shop/app/prices.py")
     registry.update("web", always_ask=None)
 
     assert "Fix @app/prices.py on [remote servers tag:prod]" in json.dumps(model.requests[0]["messages"])
@@ -88,6 +89,25 @@ def let_the_model_work(page, server, model):
     assert server.local("/srv/shop/app/prices.py").read_text() == "VAT = 20\n"
     assert server.local("/srv/shop/out/log").read_text() == "<b>built</b>\n"
     assert not server.local("/srv/shop/unwanted").exists()
+
+
+def summary(page):
+    return page.get_by_role("region", name="Changed on servers")
+
+
+def undo_and_redo(page, server):
+    card, prices = summary(page), server.local("/srv/shop/app/prices.py")
+    card.get_by_text("web:/srv/shop/app/prices.py").click()
+    card.get_by_text("web:/srv/shop/out/log").click()
+    expect(card.locator("[data-sign='+']")).to_have_text(["+VAT = 20", "+<b>built</b>"])
+    page.screenshot(path="/tmp/card.png")
+    for action, content in (("Undo", "VAT = 19\n"), ("Redo", "VAT = 20\n")):
+        button(card, action).click()
+        expect(dialog(page, action)).to_contain_text("changed web:/srv/shop/app/prices.py")
+        page.screenshot(path=f"/tmp/{action}.png")
+        button(dialog(page, action), action).click()
+        expect(card.get_by_role("status")).to_have_text("Undone" if action == "Undo" else "")
+        assert (prices.read_text(), server.local("/srv/shop/out/log").exists()) == (content, action == "Redo")
 
 
 def have_a_yes_remembered(page, server, model):

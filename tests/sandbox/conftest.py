@@ -15,7 +15,7 @@ def start_box(start_server):
         server.put("/srv/else/file", "content\n")
         server.put("/srv/home/.ssh/id_ed25519", "the key\n")
         server.put("/srv/home/.profile", "# as it was\n")
-        return server.register(**{"sandbox": "on", **fields})
+        return server.register(**{"sandbox": "on", "checkpoints": False, **fields})
 
     return start
 

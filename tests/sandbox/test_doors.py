@@ -102,7 +102,7 @@ def put_a_wheel(file):
 
 
 async def test_a_day_of_development_asks_nothing(start_box):
-    box, person, port = start_box("python38"), Person("decline"), free_port()
+    box, person, port = start_box("python38", checkpoints=None), Person("decline"), free_port()
     put_a_wheel(box.local("/srv/app/greet-1.0-py3-none-any.whl"))
     box.put("/srv/home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
     test = (

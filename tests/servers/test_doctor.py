@@ -18,7 +18,7 @@ def test_each_link_to_a_good_server_is_checked(run, server):
     said = run("doctor", "box")
     names = [line[9:22].strip() for line in said.out.splitlines() if line.startswith("ok")]
     near = ["ssh client", "state", "settings", "harness", "ssh config"]
-    assert names == [*near, "route", "login", "driver", "ripgrep"]
+    assert names == [*near, "route", "login", "driver", "ripgrep", "sandbox"]
 
 
 def test_without_an_alias_no_server_is_contacted(run, server):

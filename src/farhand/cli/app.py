@@ -11,6 +11,7 @@ import typer
 from farhand import __version__
 from farhand.cli import (
     audit,
+    changes,
     check,
     config,
     copy,
@@ -35,6 +36,7 @@ for module in (
     copy,
     job,
     forward,
+    changes,
     check,
     audit,
     config,

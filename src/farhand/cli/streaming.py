@@ -7,14 +7,14 @@ import signal
 import sys
 from contextlib import suppress
 from functools import partial
-from getpass import getpass
 
 from farhand.cli import streams
 from farhand.cli.output import complain, complaint
+from farhand.cli.prompts import offer_to_type_passwords
 from farhand.client.actions import Part
 from farhand.client.client import Client
 from farhand.client.commands import Stream, side_by_side
-from farhand.errors import FarhandError, RefusedError
+from farhand.errors import FarhandError
 from farhand.text import visible
 
 _SSH_FAILURE = 255
@@ -66,23 +66,9 @@ def _tell_of_cut(server: str, why: str) -> None:
         print(visible(f"farhand: Lost the link to {server} ({why.rstrip('.')}). Resuming."), file=sys.stderr)
 
 
-def _type_sudo_password(site: str) -> str | None:
-    """It blocks the event loop, whose own handler of Ctrl-C would therefore not be heard."""
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        return getpass(visible(f"sudo password for {site}: "))
-    except (EOFError, UnicodeError):
-        return None
-    except KeyboardInterrupt:
-        raise RefusedError(f"Not run on {site}: no password was typed.") from None
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
 async def run_in_terminal(client: Client, target: str, script: str) -> int:
     """Run on `ALIAS` or on each server of `tag:NAME`, and return the exit code for a shell."""
-    if sys.stderr.isatty():
-        client.ask_for_sudo_passwords(_type_sudo_password)
+    offer_to_type_passwords(client)
     cleared, is_group = await client.commands.clear(target, script), target.startswith("tag:")
 
     async def run(part: Part) -> int:

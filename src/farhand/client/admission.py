@@ -78,7 +78,7 @@ class Admission:
         """A write or an edit. It is judged when it is made; here, nobody is asked about a hopeless one."""
         road = self._road
         with road.resolving("write", place.alias, f"{road.tool} {place.path}"):
-            found = await self._locate(place)
+            found = await self._locate(place, for_a_change=True)
         if not found or road.judge(found.write).decision == "refuse":
             return
         if road.caller.wider_mode:  # which the harness is about to ask the person for
@@ -92,13 +92,15 @@ class Admission:
         part = Part(place.alias, (), folder=None if command is None else place.path)
         self._road.record_wider_mode_withheld(command or f"{self._road.tool} {place.path}", part, answer)
 
-    async def _locate(self, place: Place) -> Located | None:
+    async def _locate(self, place: Place, *, for_a_change: bool = False) -> Located | None:
         """None for a path that the server cannot resolve. The harness's tool then says so itself."""
         road = self._road
         target = road.resolver.place(place)
         (await road.files(target, place.path)).snapshot.expect(probes(posixpath.dirname(place.path)))
         with suppress(FileError):
-            return await locate_on_server(road, target, place, place.mirror, prefetch=True)
+            return await locate_on_server(
+                road, target, place, place.mirror, prefetch=True, for_a_change=for_a_change
+            )
         return None
 
     async def _clear_reading(self, found: Located) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 
 from farhand.client.admission import Admission
+from farhand.client.changes import Changes
 from farhand.client.commands import ClearedCommand, Commands, Completed
 from farhand.client.copies import Copies
 from farhand.client.desktop import Desktop
@@ -20,6 +21,7 @@ from farhand.client.road import Road
 from farhand.client.search import Search
 from farhand.client.servers import Servers
 from farhand.client.state import State
+from farhand.client.undoing import Undo, Undoing
 from farhand.client.view import View
 from farhand.errors import FarhandError, InputError
 from farhand.gate import audit
@@ -153,6 +155,14 @@ class Client:
         """Like `scp -rp`, and verified before anything is replaced. Either side may be `ALIAS:PATH`."""
         return await self.copies.copy(source, destination, progress)
 
+    async def undo(self, change_set: str | None = None) -> Undo:
+        """Put back what that change set, or the latest, changed. A file that has changed since stops it."""
+        return await self.undoing(change_set).carry_out()
+
+    @property
+    def changes(self) -> Changes:
+        return Changes(self._road)
+
     @property
     def files(self) -> FileOperations:
         return FileOperations(self._road)
@@ -214,6 +224,9 @@ class Client:
     def ask_for_sudo_passwords(self, typist: Typist) -> None:
         """Where sudo wants one and none is stored."""
         self._road.state.fleet.typed.typist = typist
+
+    def undoing(self, change_set: str | None) -> Undoing:
+        return Undoing(self._road, change_set)
 
     async def begin(self) -> None:
         await self._road.begin()

@@ -10,6 +10,7 @@ from farhand.client import sandboxes
 from farhand.client.actions import Part
 from farhand.client.clearing import LOGIN_HOME, ClearedCommand, Clearing, Start
 from farhand.client.road import Attempt, Clearance, Road
+from farhand.client.watching import Watch
 from farhand.errors import FarhandError, InputError, LinkLostError, StartError
 from farhand.gate import decision, effects
 from farhand.gate.assessment import runs_sudo
@@ -44,6 +45,10 @@ class Completed:
     kill_confirmed: bool | None
     """After a timeout: whether the server saw all of it end."""
     sandbox: Confinement | None = None
+    change_set: str | None = None
+    """With checkpoints, the id under which what changed while it ran is recorded."""
+    checkpoint_note: str = ""
+    """Those changes in a line, or else why they could not be recorded."""
 
 
 class Commands:
@@ -189,6 +194,8 @@ class Commands:
             ran.timed_out,
             ran.exit.group_ended if ran.timed_out else None,
             process.sandbox,
+            process.change_set,
+            process.checkpoint_note,
         )
 
     async def run_on_each(
@@ -233,7 +240,10 @@ async def _held(
     sandbox, folder = cleared.clearance.sandbox_of(part), from_home(files.host, part.folder or "")
     command = Command(cleared.clearance.action.summary, folder, walls=sandbox and sandbox.walls, **options)
     host, command = await _with_sudo(road, files.host, command, cleared.clearance, part)
-    hot = files.snapshot.hot
+    hot, watch = files.snapshot.hot, Watch(road, command.script)
+    assert part.target
+    if not command.walls or not command.walls.read_only:
+        await watch.begin(part.target, command.script, folder)
     try:
         async with Process(
             host, command, stdin=stdin, then_look=hot, confinement=sandbox and sandbox.confinement
@@ -254,6 +264,8 @@ async def _held(
         raise LinkLostError(f"{error} How far the command got is unknown; it was not run again.") from None
     finally:
         files.snapshot.forget()
+        await watch.end()
+    process.change_set, process.checkpoint_note = watch.change_set, watch.note
     files.snapshot.learn(hot, ended.looks)
     attempt.exit_code = ended.code
     seen = "killed" if ended.code is None else "exited"

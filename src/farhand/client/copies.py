@@ -4,14 +4,16 @@ import asyncio
 import os
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePath, PurePosixPath
 
-from farhand import store
-from farhand.client import paths
+from farhand import limits, store
+from farhand.client import keeping, paths
 from farhand.client.actions import Part
 from farhand.client.road import Road
 from farhand.client.targets import Target
-from farhand.errors import CopyError
+from farhand.errors import CopyError, PartlyCopiedError
 from farhand.gate import effects
 from farhand.host.protocol import Host
 from farhand.transfer import copying, ends
@@ -44,11 +46,21 @@ class Copies:
         action = road.propose(TOOL, str(plan), [Part.on(targets[alias], *what) for alias in plan.servers])
         if action.asks and (place := plan.target.place):  # nobody is asked about a copy that cannot be made
             await self._check_permission(plan.target, place, targets[place.alias])
+        step = before = None
+        if plan.target.host and not road.is_a_person:
+            step = keeping.Keeping(road, targets[plan.target.host.name], summary)
+            is_inside = await self._in_workspace(plan.target, targets)
+            before = partial(step.copy, plan.target.host, plan.target, in_workspace=is_inside)
+            action = replace(action, remark=_about_undoing(plan, in_workspace=is_inside))
         clearance = await road.clear(action)
         publishing = threading.Event()
         with road.acting_on_all(clearance) as attempts:
             try:
-                return await copying.carry_out(plan, progress, publishing)
+                return await copying.carry_out(plan, progress, publishing, before)
+            except CopyError as error:
+                if step and not isinstance(error, PartlyCopiedError):
+                    await step.withdraw()
+                raise
             except asyncio.CancelledError:
                 for attempt in attempts:
                     attempt.outcome = "unknown" if publishing.is_set() else None
@@ -115,6 +127,18 @@ class Copies:
             )
         folder = road.caller.workspace
         return bool(folder and not road.workspace and end.pure.is_relative_to(os.path.realpath(folder)))
+
+
+def _about_undoing(plan: Plan, *, in_workspace: bool) -> str:
+    source, target = plan.source, plan.target
+    if not source.is_folder:
+        return keeping.remark_on(
+            keeping.why_unkept(target.path, max(source.size, target.size), in_workspace=in_workspace)
+        )
+    most = limits.KEPT_FILE_BYTES // limits.MIB
+    return (
+        f"Credentials and files over {most} MiB that it replaces are not kept for undo" if target.kind else ""
+    )
 
 
 def _spellings(end: End) -> tuple[str, ...]:

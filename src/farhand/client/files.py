@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import MutableMapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from farhand.client import diffs, paths
+from farhand.client import diffs, keeping, paths
 from farhand.client.actions import Action
 from farhand.client.located import Located, locate_on_server
 from farhand.client.road import Road
@@ -13,7 +14,7 @@ from farhand.errors import FileError, InputError
 from farhand.host.protocol import ABSENT, Entry
 from farhand.workspace import refusals
 from farhand.workspace.edits import Edit
-from farhand.workspace.files import Change, File, encoded
+from farhand.workspace.files import Change, File, Files, Keeper, encoded
 from farhand.workspace.place import Place
 from farhand.workspace.refusals import refusal
 
@@ -100,7 +101,7 @@ class FileOperations:
     async def locate_change(self, tool: str, place: Place, shown: str | None = None) -> Located:
         road = self._road
         with road.resolving(tool, place.alias, f"{tool} {place.path}"):
-            return await locate_on_server(road, road.resolver.place(place), place, shown)
+            return await locate_on_server(road, road.resolver.place(place), place, shown, for_a_change=True)
 
     async def write_located(self, found: Located, text: str, expect: str | None, diff: int = 0) -> Change:
         """`expect` is a version, `ABSENT`, or None for any. Old text under `diff` bytes comes back."""
@@ -117,8 +118,11 @@ class FileOperations:
             version, before = await found.files.text_to_compare(file)
             expect = expect or version
             action = await _with_diff(action, before, text)
-        async with road.doing(action) as attempt:
-            return await (await attempt.files()).write(file, text, expect, diff)
+        async with road.doing(_with_remark(action, found, size)) as attempt:
+            files = await attempt.files()
+            return await files.write(
+                file, text, expect, diff, self._keeper(found, files, f"write {file.place.path}")
+            )
 
     async def edit_located(self, found: Located, edit: Edit, versions: MutableMapping[Place, str]) -> Change:
         """The file must have the version that `versions` holds for it, if any. That is then updated.
@@ -136,10 +140,17 @@ class FileOperations:
                 versions[file.place] = edited.version
                 action = await _with_diff(action, edited.before, edited.after)
             await found.check_permission("edit")
-        async with road.doing(action) as attempt, turn:
-            change = await (await attempt.files()).edit(file, edit, versions.get(file.place))
+        async with road.doing(_with_remark(action, found, 0)) as attempt, turn:
+            files = await attempt.files()
+            keeper = self._keeper(found, files, f"edit {file.place.path}")
+            change = await files.edit(file, edit, versions.get(file.place), keeper)
             versions[file.place] = change.version
         return change
+
+    def _keeper(self, found: Located, files: Files, summary: str) -> Keeper | None:
+        if self._road.is_a_person:
+            return None
+        return partial(keeping.Keeping(self._road, found.target, summary).write, found, files)
 
     async def _check_workspace(self, found: Located) -> None:
         """A misspelt workspace must not come into being through a write."""
@@ -154,6 +165,13 @@ class FileOperations:
 def _preview(text: str) -> str:
     hidden = len(text) - _PREVIEW_CHARACTERS
     return f"{text[:_PREVIEW_CHARACTERS]} [and {hidden} more characters, not shown]" if hidden > 0 else text
+
+
+def _with_remark(action: Action, found: Located, size: int) -> Action:
+    if not action.asks:
+        return action
+    why = keeping.why_write_is_unkept(found, max(size, found.stat.size if found.stat else 0))
+    return replace(action, remark=keeping.remark_on(why))
 
 
 async def _with_diff(action: Action, before: str | None, after: str) -> Action:

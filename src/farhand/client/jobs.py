@@ -11,6 +11,7 @@ from farhand.client.actions import Part
 from farhand.client.commands import Commands
 from farhand.client.road import Road
 from farhand.client.targets import Target
+from farhand.client.watching import Watch
 from farhand.errors import ConnectError, FarhandError, InputError, JobError
 from farhand.gate import decision, effects
 from farhand.gate.assessment import runs_sudo
@@ -74,12 +75,17 @@ class Jobs:
             typist = terminals.typist_of(self._road) if terminal else None
             sandbox, control = cleared.clearance.sandbox_of(part), await self._control(part.target)
             confined = (sandbox.walls, sandbox.confinement) if sandbox else (None, None)
+            watch = Watch(self._road, f"job: {action.summary}")
+            if not terminal:  # whose lines are watched one by one
+                await watch.begin(part.target, action.summary, folder)
             job = await control.start(action.summary, folder, log_limit, typist, *confined)
             attempt.outcome = "started"
+        self._road.state.job_watches[job.id] = watch
+        job.add_note(watch.note)
         server_itself = part.target.server
         if runs_sudo(command) and sudo_passwords.for_commands_on(server_itself):
             advice = f"A job gets no sudo password. If it needs one, start it on {server_itself.as_root}."
-            job.note = f"{job.note or ''} {advice}".lstrip()
+            job.add_note(advice)
         return job
 
     async def list(self, server: str | None = None) -> JobList:
@@ -133,6 +139,7 @@ class Jobs:
         log = log if tail is None else log.last_lines(tail)
         before, after = wide.data[: log.offset - wide.offset], wide.data[log.next_offset - wide.offset :]
         text, _ = await asyncio.to_thread(as_text, log.job, before, log.data, after)
+        await self._settle(log.job)
         reading = self._road.conversation.readings[log.job.id]
         if log.offset <= reading.returned:
             reading.returned = max(reading.returned, log.next_offset)
@@ -142,7 +149,22 @@ class Jobs:
         """Until it ends, `until` matches output that has not been returned, or the time is up."""
         record, seconds = records.find(job_id), math.inf if timeout_ms is None else timeout_ms / 1000
         reading = self._road.conversation.readings[record.id]
-        return await waiting.wait(self._road, self._reader(record), reading, until, seconds)
+        news = await waiting.wait(self._road, self._reader(record), reading, until, seconds)
+        await self._settle(news.job)
+        return news
+
+    async def _settle(self, job: Job) -> None:
+        """When its model first sees that a job has ended, record what has changed since it began."""
+        watches = self._road.state.job_watches
+        if (
+            job.has_ended
+            and job.id in watches
+            and watches[job.id].road.conversation is self._road.conversation
+        ):
+            watch = watches.pop(job.id)
+            watch.note = ""
+            await watch.end(self._road)
+            job.add_note(watch.note)
 
     async def send(self, job_id: str, text: str, timeout_ms: int | None = None) -> News:
         """Type into its terminal, and give the new output once that has gone quiet."""
@@ -173,7 +195,9 @@ class Jobs:
             target = road.resolver.alias(record.server)
         part = Part.on(target, effects.ChangeJob(target.policy))
         async with road.doing(road.propose(TOOL, summary, [part])):
-            return await (await self._control(target, record)).stop(record)
+            job = await (await self._control(target, record)).stop(record)
+        await self._settle(job)
+        return job
 
     async def forget(self, job_id: str | None = None, server: str | None = None) -> tuple[JobList, JobList]:
         """Delete the jobs that are over, here and on their servers. Returns (forgotten, kept).

@@ -1,6 +1,7 @@
 """A path once its server has resolved it, and what reading or changing it amounts to for the gate."""
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from farhand.client.actions import Action, Part
 from farhand.client.road import Road
@@ -49,12 +50,22 @@ class Located:
 
 
 async def locate_on_server(
-    road: Road, target: Target, place: Place, shown: str | None = None, *, prefetch: bool = False
+    road: Road,
+    target: Target,
+    place: Place,
+    shown: str | None = None,
+    *,
+    prefetch: bool = False,
+    for_a_change: bool = False,
 ) -> Located:
-    """One round trip at most. The workspace's real path, and with `prefetch` a small file, come with it."""
+    """One round trip at most. With it come the workspace's real path, with `prefetch` a small file, and
+    `for_a_change` the folders above it.
+    """
     files, workspace = await road.files(target, place.path), road.own_workspace_on(target)
     if workspace:
         files.snapshot.expect([workspace.path])
+    if for_a_change:
+        files.snapshot.expect(str(each) for each in PurePosixPath(place.path.partition("\0")[0]).parents)
     if prefetch and "\0" not in place.path and not reads_credentials(place.path):
         await files.snapshot.prefetch(place.path)
     file = await files.resolve(place, shown or place.url)

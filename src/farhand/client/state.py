@@ -4,7 +4,9 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
+from farhand.changes.meanwhile import Meanwhile
 from farhand.client.conversations import Conversation
 from farhand.client.targets import Target
 from farhand.forwarding.forward import Forward
@@ -19,6 +21,7 @@ from farhand.workspace.mirrors import Folder
 from farhand.workspace.place import Place
 
 if TYPE_CHECKING:
+    from farhand.client.watching import Watch
     from farhand.desktop.operator import Operator
 
 _CHECKS_AT_ONCE = 16
@@ -40,6 +43,11 @@ class State:
         self.conversations: defaultdict[str, Conversation] = defaultdict(Conversation)
         self.gaps: dict[tuple[str, Walls], tuple[Login, tuple[str, ...]]] = {}
         """By alias and walls: the login on which they were tried, and what it could not enforce."""
+        self.watches: WeakSet[Meanwhile] = WeakSet()
+        """Of the commands that run between two checkpoints."""
+        self.job_watches: dict[str, Watch] = {}
+        """By id, for the jobs that have not been seen to end."""
+        self.next_sweep = 0.0
         self.forwards: list[Forward] = []
         self.check_turns = asyncio.Semaphore(_CHECKS_AT_ONCE)
         self.operator: Operator | None = None

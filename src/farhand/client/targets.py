@@ -29,6 +29,11 @@ class Target:
     def name(self) -> str:
         return self.server.alias
 
+    @property
+    def machine(self) -> str:
+        """The same for `web` and `root@web`, which have the same files."""
+        return str(self.server.via) if self.server.is_unregistered_user else self.name
+
     def is_current(self, config: Config) -> bool:
         return self.registered is None or config.find(self.registered.alias) == self.registered
 

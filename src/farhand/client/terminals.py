@@ -9,6 +9,7 @@ from farhand.client import sandboxes, waiting
 from farhand.client.actions import Action, Part, Sandbox
 from farhand.client.road import Road
 from farhand.client.targets import Target
+from farhand.client.watching import Watch
 from farhand.errors import InputError, JobError, LinkLostError
 from farhand.gate import effects, keystrokes
 from farhand.jobs import screen
@@ -55,6 +56,8 @@ class JobTerminal:
         async with road.doing(action) as attempt, self._explaining():
             terminal = Terminal(await attempt.host(), self._record.id)
             seconds = (timeout_ms or _QUIET_WITHIN_MS) / 1000
+            watch = Watch(road, f"type into job {self._record.id}")
+            await watch.begin(target)
             try:
                 done = await terminal.send(seen, keys, pending, typist_of(road), seconds)
             except LinkLostError as error:
@@ -67,11 +70,13 @@ class JobTerminal:
             if done.echo == "off":
                 attempt.recorded_as = self._summary(keystrokes.HIDDEN)
             job = await waiting.catch_up(self._read, reading)
+            await watch.end()
             if done.echo != "off" and not road.is_a_person and action.recorded_as:
                 shown = screen.as_lines(reading.recent[-_ECHO_BYTES:].decode(errors="replace"))
                 attempt.recorded_as = self._summary(keystrokes.as_far_as_echoed(line, shown))
         if done.typed < len(keys.encode()):
             job.note = f"It took only the first {done.typed} bytes, since its program does not read them."
+        job.add_note(watch.note)
         return await waiting.hand_over(road, reading, job)
 
     @asynccontextmanager

@@ -42,6 +42,8 @@ class Caller:
     """The local folder, perhaps a mirror, where relative paths start. The model can."""
     conversation: str = ""
     """Tells one client's conversations apart. What a person allows for one holds for no other."""
+    turn: tuple[str, int] | None = None
+    """A conversation and the number of its turn, where all that a turn changes is one change set."""
 
     @property
     def mode_of_call(self) -> Mode:

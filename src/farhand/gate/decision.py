@@ -409,7 +409,7 @@ def _write(write: effects.Write, actor: Actor, mode: Mode) -> Verdict:
         (write.other_user, _asks_to_change_as(write.other_user, "changes a file")),
         (write.in_workspace, _runs("workspace", "it is inside the workspace")),
         (mode == "danger-full-access", _FULL_ACCESS),
-        (actor is Actor.HARNESS_MODEL, _refused("fence", why)),  # the model can ask for a wider mode
+        (actor is Actor.HARNESS_MODEL and write.can_widen, _refused("fence", why)),
         otherwise=_asks(PERSON, why),
     )
 

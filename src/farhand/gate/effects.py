@@ -18,6 +18,7 @@ class Policy(NamedTuple):
     """For `USER@ALIAS`, for which nobody has chosen anything."""
     sandbox: Sandbox = "off"
     sandbox_writable: tuple[str, ...] = ()
+    checkpoints: bool = False
 
     @classmethod
     def of(cls, settings: Settings, server: Server | None) -> Self:
@@ -26,6 +27,8 @@ class Policy(NamedTuple):
             return cls(settings.always_ask, False, tuple(settings.read_only_allowlist))
         route = [each for each in server.route if not each.is_unregistered_user]
         allowlist, writable = server.read_only_allowlist, server.sandbox_writable
+        chosen = route[-1]  # `USER@ALIAS` has no settings of its own
+        choices = (chosen.checkpoints, settings.checkpoints, (chosen.sandbox or settings.sandbox) != "off")
         return cls(
             any(settings.always_ask if each.always_ask is None else each.always_ask for each in route),
             server.trusted,
@@ -33,6 +36,7 @@ class Policy(NamedTuple):
             server.as_user if server.is_unregistered_user else None,
             server.sandbox or settings.sandbox,
             tuple(settings.sandbox_writable if writable is None else writable),
+            next(each for each in choices if each is not None),
         )
 
 
@@ -164,6 +168,8 @@ class Write(Effect):
     in_workspace: bool
     has_workspace: bool
     other_user: str | None = None
+    can_widen: bool = True
+    """Whether its tool lets the model ask the harness for a wider mode."""
 
 
 @dataclass(frozen=True)

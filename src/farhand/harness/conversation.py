@@ -70,5 +70,6 @@ def client_for(call: Call, conversation: Json | None, tool: str, mode_of_call: o
         workspace=conversation.get("workspace"),
         cwd=conversation.get("cwd"),
         conversation=conversation.get("id") or secrets.token_hex(8),
+        turn=tuple(conversation["turn"]) if conversation.get("turn") else None,
     )
     return call.client.acting_for(caller, tool)

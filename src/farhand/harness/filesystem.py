@@ -92,10 +92,15 @@ async def read_window(call: Call, target: Json, offset: int, length: int) -> str
 
 @contextmanager
 def _changing(
-    call: Call, file: File, policy: Json, mode: str | None, tool: str, session: str | None
+    call: Call, file: File, policy: Json, mode: str | None, tool: str, session: str | None, turn: object
 ) -> Iterator[Client]:
-    """`policy` is that of this one call. `mode` and `session` are the conversation's, where there is one."""
-    conversation = {"id": session, "mode": mode or policy["mode"], "workspace": policy["workspaceRoot"]}
+    """`policy` is that of this one call. `mode`, `session` and `turn` are the conversation's, if any."""
+    conversation = {
+        "id": session,
+        "mode": mode or policy["mode"],
+        "workspace": policy["workspaceRoot"],
+        "turn": turn,
+    }
     try:
         yield client_for(call, conversation, tool, policy["mode"])
     except NotApprovedError:
@@ -115,9 +120,10 @@ async def write(
     mode: str | None = None,
     tool: str = "write",
     session: str | None = None,
+    turn: object = None,
 ) -> Json:
     file, expect = _file(target), expected.get("version", ABSENT) if expected else None
-    with _changing(call, file, policy, mode, tool, session) as client:
+    with _changing(call, file, policy, mode, tool, session, turn) as client:
         found = await client.files.locate_change(tool, *file)
         change = await client.files.write_located(found, content, expect, diff)
     return {"operation": "create" if change.created else "update", **_outcome(change)}
@@ -132,9 +138,10 @@ async def edit(
     mode: str | None = None,
     tool: str = "edit",
     session: str | None = None,
+    turn: object = None,
 ) -> Json:
     file, wanted = _file(target), Edit(edit["oldString"], edit["newString"], edit["replaceAll"])
-    with _changing(call, file, policy, mode, tool, session) as client:
+    with _changing(call, file, policy, mode, tool, session, turn) as client:
         found = await client.files.locate_change(tool, *file)
         versions = {found.file.place: expected["version"]} if expected else {}
         return _outcome(await client.files.edit_located(found, wanted, versions))

@@ -56,6 +56,8 @@ async def bash(
         await relay(
             "stderr", f"\n[{folder.alias} did not confirm the stop: it may still be running]\n".encode()
         )
+    if process.checkpoint_note and not process.change_set:  # the turn's card shows the changes
+        await relay("stderr", f"\n[{process.checkpoint_note}]\n".encode())
     result: Json = {"exitCode": ended.code, "signal": ended.signal}
     confined = process.sandbox
     if confined is None:

@@ -49,6 +49,9 @@ class Process:
         """Start it. With `stdin` None, its input stays open for `write`."""
         self.sandbox = confinement
         """How it is confined. Once it has ended, also whether it seems to have been denied something."""
+        self.change_set: str | None = None
+        self.checkpoint_note = ""
+        """The client sets these two once it has let go of the process."""
         self._last_words = {"stdout": b"", "stderr": b""}
         self._grace = command.grace
         self._input: asyncio.Queue[bytes] | None = asyncio.Queue(1) if stdin is None else None

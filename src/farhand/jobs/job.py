@@ -44,6 +44,10 @@ class Job(Record):
     def unknown(cls, record: Record, why: str) -> Self:
         return cls(**dict(record), state="unknown", note=why)
 
+    def add_note(self, clause: str) -> None:
+        if clause:
+            self.note = f"{self.note or ''} {clause[0].upper()}{clause[1:].rstrip('.')}.".lstrip()
+
     @property
     def has_ended(self) -> bool:
         """Whether its command has."""

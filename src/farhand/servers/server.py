@@ -47,10 +47,11 @@ class Server(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
     driver: Literal["auto", "shell"] = "auto"
     trusted: bool = False
     always_ask: bool | None = None
-    """Unset means the global setting; so it does for the three that follow."""
+    """Unset means the global setting; so it does for the four that follow."""
     read_only_allowlist: tuple[str, ...] | None = None
     sandbox: Sandbox | None = None
     sandbox_writable: tuple[ServerPath, ...] | None = None
+    checkpoints: bool | None = None
     via: str | None = None
     """The server that a hop is entered from. Unset, that is this machine."""
     as_user: str | None = None

@@ -5,7 +5,7 @@ from typing import Any
 from farhand.errors import ConfigError, InputError
 from farhand.servers import config
 from farhand.settings import Settings
-from farhand.tools import commands, connections, copying, desktop, files, forwards, jobs, server_info
+from farhand.tools import changes, commands, connections, copying, desktop, files, forwards, jobs, server_info
 from farhand.tools.tool import Tool
 
 TOOLS: tuple[Tool[Any], ...] = (
@@ -15,6 +15,7 @@ TOOLS: tuple[Tool[Any], ...] = (
     *jobs.TOOLS,
     *forwards.TOOLS,
     *copying.TOOLS,
+    *changes.TOOLS,
     *desktop.TOOLS,
 )
 """Those that every front door publishes."""

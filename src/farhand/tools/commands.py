@@ -16,6 +16,7 @@ _GATE = (
     "reading and changing in separate calls. A non-zero exit code is an ordinary result."
 )
 _DAY_MS = 86_400_000
+_ONLY_IF_SET = ("sandbox", "change_set", "checkpoint_note")
 
 ShellCommand = Annotated[
     str, Field(min_length=1, description="Run by bash, or by sh where there is no bash.")
@@ -42,7 +43,8 @@ def _report(client: Client, ran: Completed, way_out: str = WAY_OUT) -> Result:
     else:
         lines.append("[timed out; the kill was not confirmed, so it may still be running]")
     lines += filter(None, [client.commands.sandbox_note(ran.server, ran.sandbox, way_out)])
-    data = {name: value for name, value in asdict(ran).items() if value or name != "sandbox"}
+    lines += [f"[{redact(ran.checkpoint_note)}]"] if ran.checkpoint_note else []
+    data = {name: value for name, value in asdict(ran).items() if value or name not in _ONLY_IF_SET}
     return Result("\n".join(lines), data)
 
 

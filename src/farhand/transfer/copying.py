@@ -3,11 +3,13 @@
 import asyncio
 import hashlib
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+from farhand.changes.entries import Kind, content_id, start_hash
 from farhand.errors import CopyError, FarhandError
 from farhand.host.tasks import shielded
 from farhand.text import visible
@@ -23,6 +25,20 @@ _REPORT_SECONDS = 0.2
 _MEASURE_AFTER_SECONDS = 1.0
 """A folder is walked a second time, for its size, only if the copy lasts long enough to be watched."""
 _WARNINGS_SHOWN = 10
+
+
+class Arrival(NamedTuple):
+    """What a copy is about to put at a name."""
+
+    name: str
+    kind: Kind
+    content: str | None = None
+    size: int = 0
+    is_program: bool = False
+
+
+BeforePublishing = Callable[[list[Arrival]], Coroutine[Any, Any, list[str]]]
+"""Is awaited once all has arrived, and gives warnings. An error stops the copy."""
 
 
 @dataclass
@@ -54,11 +70,15 @@ class Copied:
 class _Pump:
     """The part that blocks, and so has a thread."""
 
-    def __init__(self, plan: Plan, publishing: threading.Event) -> None:
+    def __init__(self, plan: Plan, publishing: threading.Event, before: BeforePublishing | None) -> None:
         self.copied = Copied(plan)
         self._publishing = publishing
         self.is_cancelled = False
+        self.waiting_for: Future[list[str]] | None = None
         self._hash = hashlib.sha256()
+        self._before_publishing = before
+        self._arrivals: dict[str, Arrival] = {}
+        self._loop = asyncio.get_running_loop()
 
     def run(self, source: Source, staging: AbstractContextManager[Stage]) -> None:
         origin = self.copied.plan.source
@@ -67,6 +87,11 @@ class _Pump:
                 self._fill(stage, confined(source.members(), is_folder=origin.is_folder, sender=str(origin)))
                 self.copied.sha256 = self._hash.hexdigest()
                 self.copied.warnings += source.confirm(self.copied.sha256)
+                self._heed_cancellation()
+                if self._before_publishing:
+                    work = self._before_publishing([*self._arrivals.values()])
+                    self.waiting_for = asyncio.run_coroutine_threadsafe(work, self._loop)
+                    self.copied.warnings += self.waiting_for.result()
                 self._heed_cancellation()
                 self._publishing.set()
                 self.copied.warnings += stage.publish(self.copied.sha256)
@@ -85,17 +110,38 @@ class _Pump:
             elif member.kind == "folder":
                 folders.append(member._replace(mode=member.mode & 0o3777))
                 stage.add(member._replace(mode=member.mode & 0o3777 | 0o700))
+                self._note(member, None)
             else:
                 # Owners are not kept, so setuid would lend the receiver's rights to the sender's program.
-                stage.add(member._replace(mode=member.mode & 0o777, content=self._counted(member.content)))
+                own = start_hash(member.size) if self._before_publishing else None
+                stage.add(
+                    member._replace(mode=member.mode & 0o777, content=self._counted(member.content, own))
+                )
+                self._note(member, own.hexdigest() if own else None)
                 self.copied.files += 1
         for member in reversed(folders):
             stage.add(member)
 
-    def _counted(self, content: Iterable[bytes]) -> Iterator[bytes]:
+    def _note(self, member: Member, content: str | None) -> None:
+        if not self._before_publishing:
+            return
+        name = member.name
+        if member.kind == "hardlink":
+            arrival = self._arrivals.get(member.link, Arrival(name, "other"))._replace(name=name)
+        elif member.kind == "symlink":
+            arrival = Arrival(name, "link", content_id(member.link.encode(errors="surrogateescape")))
+        else:
+            arrival = Arrival(
+                name, "file" if content else "folder", content, member.size, bool(member.mode & 0o111)
+            )
+        self._arrivals[name] = arrival
+
+    def _counted(self, content: Iterable[bytes], own: "hashlib._Hash | None") -> Iterator[bytes]:
         for chunk in content:
             self._heed_cancellation()
             self._hash.update(chunk)
+            if own:
+                own.update(chunk)
             self.copied.size += len(chunk)
             yield chunk
 
@@ -130,7 +176,9 @@ async def _report(pump: _Pump, progress: Progress) -> None:
         measuring.cancel()
 
 
-async def carry_out(plan: Plan, progress: Progress | None, publishing: threading.Event) -> Copied:
+async def carry_out(
+    plan: Plan, progress: Progress | None, publishing: threading.Event, before: BeforePublishing | None = None
+) -> Copied:
     """`publishing` is set once cancelling may no longer stop it."""
     commands: list[remote.Piped] = []
     source: Source = local.LocalSource(plan.source)
@@ -142,7 +190,7 @@ async def carry_out(plan: Plan, progress: Progress | None, publishing: threading
         receiver = remote.RemoteStage(plan.target.host, plan.target)
         staging = receiver.staging()
         commands.append(receiver.command)
-    pump = _Pump(plan, publishing)
+    pump = _Pump(plan, publishing, before)
     thread = ThreadPoolExecutor(1)  # a few long copies would occupy all of the loop's own threads
     pumping = asyncio.get_running_loop().run_in_executor(thread, pump.run, source, staging)
     thread.shutdown(wait=False)
@@ -151,6 +199,8 @@ async def carry_out(plan: Plan, progress: Progress | None, publishing: threading
         await shielded(pumping)
     finally:
         pump.is_cancelled = True
+        if pump.waiting_for:
+            pump.waiting_for.cancel()
         for command in commands:
             command.cancel()  # which wakes the thread
         for task in reporting:

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from farhand.errors import CopyError
+from farhand.errors import CopyError, PartlyCopiedError
 
 PAYLOAD = "payload"
 """The folder in a stage that holds what was sent."""
@@ -27,7 +27,8 @@ def unpublished(target: str, why: str, outcome: Outcome = Outcome.UNCHANGED, sta
         Outcome.PARTLY_PUBLISHED: "Some files may have been replaced, each one whole",
         Outcome.TORN: f"A file is half written, and could not be put back. {_old_content(stage)}",
     }[outcome]
-    return CopyError(f"Cannot write {target}: {why.rstrip('.')}. {state}.")
+    kind = CopyError if outcome == Outcome.UNCHANGED else PartlyCopiedError
+    return kind(f"Cannot write {target}: {why.rstrip('.')}. {state}.")
 
 
 def unknown(target: str, stage: str) -> str:

@@ -2,7 +2,8 @@
 
 import errno
 import shlex
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext, suppress
 from typing import NamedTuple
 
 from farhand import limits
@@ -25,6 +26,10 @@ export LC_ALL=C
 trial=$path/.farhand-$$
 if [ -d "$path" ]; then mkdir "$trial" && rmdir "$trial"; else true >>"$path"; fi || exit 1
 """
+
+
+Keeper = Callable[[bytes, str | None], AbstractAsyncContextManager[str | None]]
+"""Is around a write. Given the new content and the version to expect, it gives the version to expect."""
 
 
 class File(NamedTuple):
@@ -153,14 +158,16 @@ class Files:
             raise refusal("write", file.shown, why, "FS_STALE_VERSION")
         return old
 
-    async def write(self, file: File, text: str, expect: str | None, diff: int = 0) -> Change:
+    async def write(
+        self, file: File, text: str, expect: str | None, diff: int = 0, keeper: Keeper | None = None
+    ) -> Change:
         """Old text under `diff` bytes comes back as `before`."""
         old, before = await self.check_write(file, expect), None
         if old and max(old.size, len(text)) < diff:
             with suppress(FileError):
                 data = (await self.read_bytes(file, diff))[1]
                 before = normalised(refusals.as_text(data, "edit", file.shown).removeprefix(_BOM))
-        version = await self._store(file, "write", encoded(file, "write", text), expect)
+        version = await self._store(file, "write", encoded(file, "write", text), expect, keeper)
         return Change(version, old is None, before, normalised(text))
 
     async def text_to_compare(self, file: File) -> tuple[str, str | None]:
@@ -187,9 +194,9 @@ class Files:
             stat.version, before, after, encoded(file, "edit", text[: len(text) - len(before)] + after)
         )
 
-    async def edit(self, file: File, edit: Edit, expect: str | None) -> Change:
+    async def edit(self, file: File, edit: Edit, expect: str | None, keeper: Keeper | None = None) -> Change:
         edited = await self.try_edit(file, edit, expect)
-        version = await self._store(file, "edit", edited.data, edited.version)
+        version = await self._store(file, "edit", edited.data, edited.version, keeper)
         return Change(version, False, normalised(edited.before), normalised(edited.after))
 
     async def _regular(self, file: File, verb: str) -> Stat | None:
@@ -198,11 +205,14 @@ class Files:
             raise refusal(verb, file.shown, "not a regular file", "FS_NOT_REGULAR_FILE")
         return stat
 
-    async def _store(self, file: File, verb: str, data: bytes, expect: str | None) -> str:
+    async def _store(
+        self, file: File, verb: str, data: bytes, expect: str | None, keeper: Keeper | None
+    ) -> str:
         snapshot, hot = self.snapshot, self.snapshot.hot
         with self._explained(verb, file, writing=True), refusals.outcome_unknown_if_lost(file.shown):
             try:
-                written = await self.host.write(file.place.path, data, expect, hot)
+                async with keeper(data, expect) if keeper else nullcontext(expect) as version:
+                    written = await self.host.write(file.place.path, data, version, hot)
             except OSError as error:
                 if error.errno == errno.ESTALE and expect == ABSENT:
                     raise _not_read(file) from None

@@ -20,7 +20,8 @@ _HOT_PATHS = 160
 _HOT_REFRESHES = 8
 """A path that nobody asked about for this many refreshes is dropped."""
 _SMALL_FILE = limits.MIB
-_KEPT_FILES = 16
+_KEPT_BYTES = 32 * limits.MIB
+"""Of the files that were read, so that a change to one can keep what it replaces without asking again."""
 
 
 class Snapshot:
@@ -32,6 +33,7 @@ class Snapshot:
         self._seen_at = 0.0
         self._refresh: asyncio.Task[dict[str, Look]] | None = None
         self._contents: dict[str, tuple[Stat, bytes]] = {}
+        self._content_bytes = 0
 
     @property
     def hot(self) -> list[str]:
@@ -90,10 +92,16 @@ class Snapshot:
         return stat, data
 
     def keep(self, real: str, stat: Stat, data: bytes) -> None:
-        self._contents.pop(real, None)
+        self._drop(real)
         # Files in /proc and /sys change under one version, and give themselves away by their size.
-        if 0 < len(data) == stat.size <= _SMALL_FILE:
-            self._contents = dict([*self._contents.items(), (real, (stat, data))][-_KEPT_FILES:])
+        if 0 < len(data) == stat.size <= limits.KEPT_FILE_BYTES:
+            self._contents[real] = stat, data
+            self._content_bytes += len(data)
+        while self._content_bytes > _KEPT_BYTES:
+            self._drop(next(iter(self._contents)))
+
+    def _drop(self, real: str) -> None:
+        self._content_bytes -= len(self._contents.pop(real, (None, b""))[1])
 
     async def prefetch(self, path: str) -> None:
         """Fetch a small file in the same round trip as its stat. The real call reports any failure."""

@@ -6,7 +6,18 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from farhand.errors import InputError
 from farhand.gate.caller import Actor, Caller
-from farhand.harness.page import approvals, audit, folders, form, guide, jobs, mentions, servers, settings
+from farhand.harness.page import (
+    approvals,
+    audit,
+    changes,
+    folders,
+    form,
+    guide,
+    jobs,
+    mentions,
+    servers,
+    settings,
+)
 from farhand.harness.wire import Call, Method
 from farhand.servers.server import describe_problem
 
@@ -19,6 +30,7 @@ HANDLERS: dict[str, Method] = {
     **mentions.METHODS,
     **guide.METHODS,
     **audit.METHODS,
+    **changes.METHODS,
     **approvals.METHODS,
 }
 _checked = validate_call(config=ConfigDict(strict=True, arbitrary_types_allowed=True))

@@ -30,6 +30,7 @@ class Controls(BaseModel, extra="forbid"):
     sandbox: bool
     sandbox_offline: bool
     sandbox_writable: str
+    checkpoints: bool
     classifier_provider: str
     classifier_model: str
     desktop_enabled: bool
@@ -47,6 +48,7 @@ class Controls(BaseModel, extra="forbid"):
             sandbox=settings.sandbox != "off",
             sandbox_offline=settings.sandbox == "offline",
             sandbox_writable="\n".join(settings.sandbox_writable),
+            checkpoints=settings.sandbox != "off" if settings.checkpoints is None else settings.checkpoints,
             classifier_provider=classifier.provider if classifier else "",
             classifier_model=classifier.model if classifier else "",
             desktop_enabled=settings.desktop_enabled,
@@ -66,6 +68,7 @@ class Controls(BaseModel, extra="forbid"):
             "read_only_allowlist": _lines(self.read_only_allowlist),
             "sandbox": ("offline" if self.sandbox_offline else "on") if self.sandbox else "off",
             "sandbox_writable": _lines(self.sandbox_writable),
+            "checkpoints": self.checkpoints,
             "classifier": {"provider": provider, "model": model} if model else None,
             "desktop_enabled": self.desktop_enabled,
             "input_mode": "real" if self.real_input else "virtual",

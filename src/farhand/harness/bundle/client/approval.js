@@ -1,7 +1,7 @@
 // The harness's approval card runs our question together on one line. This lays it out again.
 import { h, occupy, React, shipped } from "./harness.js";
 import { t } from "./language.js";
-import { box } from "./parts.js";
+import { box, diffLines } from "./parts.js";
 import { problem } from "./problems.js";
 import { ask, useAction, useAnswer } from "./python.js";
 
@@ -32,9 +32,6 @@ function inLines(asked, written) {
   return written.includes("\\n") ? asked : asked.replaceAll("\\n", "\n");
 }
 
-/** @param {string} line */
-const diffLine = (line) => h("div", { "data-sign": line[0] }, line);
-
 /** It shows a tick only once Python has it, so that a yes remembers just what the person saw.
  * @param {{conversation: string, question: string, offer: string}} props */
 function Remember({ offer, ...asked }) {
@@ -61,7 +58,7 @@ function question(parts, command, remember) {
     // The card scrolls, so the count tells of lines that are out of sight.
     box("caption", count > 1 ? t("approval.lines", { tool: parts.tool, count }) : parts.tool),
     h("pre", null, command),
-    parts.diff && h("pre", null, ...parts.diff.split("\n").map(diffLine)),
+    parts.diff && diffLines(parts.diff.split("\n")),
     remember,
   );
 }

@@ -1,6 +1,7 @@
 // Where each of our screens goes in the harness's page.
 import { layOutApprovals } from "./approval.js";
 import { AuditPage } from "./audit.js";
+import { sumUpTurns } from "./changes.js";
 import { whileEnabled } from "./enabled.js";
 import { offerRemoteFolders } from "./folders/entrances.js";
 import { borrow, h, occupy, ui } from "./harness.js";
@@ -12,7 +13,7 @@ import { ServersPage } from "./servers/page.js";
 import { PluginSettings, SettingsPage } from "./settings.js";
 
 const JOBS_PANEL = "farhand-jobs";
-const STYLES = ["parts", "servers", "folders", "activity", "places", "approval"];
+const STYLES = ["parts", "servers", "folders", "activity", "places", "approval", "changes"];
 
 /** @param {string} name */
 function addStyles(name) {
@@ -43,6 +44,7 @@ export function start(ctx, require) {
 
   layOutApprovals(ctx);
   showPlaces(ctx);
+  sumUpTurns(ctx);
   ctx.inject(["inputTriggers"], offerMentions);
   whileEnabled(ctx, (scope) => void scope.inject(["workspaces", "uiWorkspace"], offerRemoteFolders));
 }

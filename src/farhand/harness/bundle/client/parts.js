@@ -25,6 +25,10 @@ export function iconButton(label, icon, onClick, more) {
 /** @param {string} text @param {string} [tone] */
 export const tag = (text, tone = "neutral") => h(ui.Tag, { key: text, tone }, text);
 
+/** @param {string[]} lines Each starts with its sign. */
+export const diffLines = (lines) =>
+  h("pre", { className: "fh-diff" }, ...lines.map((line) => h("div", { "data-sign": line[0] }, line)));
+
 /** @param {string} [text] */
 export const waiting = (text = t("loading")) =>
   h("div", { className: "fh-empty fh-waiting", role: "status" }, h(ui.StateDot, { state: "ongoing" }), text);

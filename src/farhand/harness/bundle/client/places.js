@@ -52,21 +52,11 @@ function NoLocalProgram({ absolutePath: path }) {
   return place && h("p", { className: "fh-place fh-hint" }, t("place.noProgram", { alias: place.alias }));
 }
 
-/** The harness sums up a turn's changes by comparing local files. @param {any} props */
-function NoSummary(props) {
-  const place = useWorkspacePlace(props);
-  return place && h("p", { className: "fh-hint" }, t("place.noSummary", { alias: place.alias }));
-}
-
-/** @param {any} props */
-const AfterTurn = (props) => props.turn.data.get("deliverables")?.produced.length > 0 && h(NoSummary, props);
-
 const OCCUPANTS = {
   "conversation.session.header.utilities": ConversationPlace,
   "sidebar.right.tab.files.actions": PanePlace,
   "sidebar.right.tab.document.actions": PanePlace,
   "sidebar.right.tab.document.unpreviewable": NoLocalProgram,
-  "conversation.chat.turnTail": AfterTurn,
 };
 
 /** @param {any} ctx */

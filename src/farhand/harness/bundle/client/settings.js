@@ -7,7 +7,8 @@ import { answered, problem } from "./problems.js";
 import { ask, useAction, useAnswer } from "./python.js";
 
 /**
- * @typedef {"enabled" | "always_ask" | "sandbox" | "sandbox_offline" | "desktop_enabled" | "real_input"} Switch
+ * @typedef {"enabled" | "always_ask" | "sandbox" | "sandbox_offline" | "checkpoints"
+ *   | "desktop_enabled" | "real_input"} Switch
  * @typedef {"read_only_allowlist" | "classifier_provider" | "classifier_model" | "max_image_dimension"
  *   | "blocked_processes" | "sandbox_writable"} Text
  * @typedef {object} Settings
@@ -77,6 +78,7 @@ function SettingsForm({ settings }) {
     toggle("sandbox"),
     values.sandbox && toggle("sandbox_offline"),
     values.sandbox && field("sandbox_writable", { lines: 2 }),
+    toggle("checkpoints"),
     h("h3", { className: "fh-group" }, t("settings.gate")),
     toggle("always_ask"),
     field("read_only_allowlist", { lines: 3 }),

@@ -1,6 +1,12 @@
 // Python's say before and after each of the harness's own tool calls that involves a server.
 import { call, tell } from "./bridge.js";
-import { conversationHandlers, describeConversation, toolCall, workingDirectory } from "./conversation.js";
+import {
+  beginTurn,
+  conversationHandlers,
+  describeConversation,
+  toolCall,
+  workingDirectory,
+} from "./conversation.js";
 import { isRemote } from "./paths.js";
 
 const PATH_ARGUMENTS = ["file_path", "path", "workdir", "cd", "cwd"];
@@ -63,6 +69,7 @@ export function admitToolCalls(ctx) {
 
   ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
     if (event.type !== "turn/start") return;
+    beginTurn(session, event.data.turn);
     const cwd = workingDirectory(ctx, session);
     if (isRemote(cwd)) tell("turn", { cwd });
   });

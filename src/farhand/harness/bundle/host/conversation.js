@@ -6,6 +6,15 @@ import * as sessions from "@deepseek-ai/dsh-session";
  * @type {AsyncLocalStorage<{ctx: any, exec: any, ticket?: string, answer?: string}>} */
 export const toolCall = new AsyncLocalStorage();
 
+/** Each session's latest turn, as its conversation and number. A subagent works in its parent's.
+ * @type {Map<string, [string, number]>} */
+const turns = new Map();
+
+/** @param {any} session @param {number} number */
+export function beginTurn({ id, header }, number) {
+  turns.set(id, (header.origin === "subagent" && turns.get(header.parentSession)) || [id, number]);
+}
+
 /** @param {any} ctx @param {any} session @returns {string} */
 export function workingDirectory(ctx, session) {
   return (session && ctx.get("workingDirectory")?.get(session)) ?? session?.header.cwd ?? process.cwd();
@@ -16,6 +25,7 @@ export function describeConversation(ctx, exec) {
   const session = exec.agent?.session;
   return {
     id: session?.id,
+    turn: turns.get(session?.id),
     mode: ctx.get("sandboxPolicy")?.resolve(session ? { session } : {}).mode,
     workspace: session?.header.cwd,
     cwd: workingDirectory(ctx, session),

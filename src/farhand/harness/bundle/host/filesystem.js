@@ -26,7 +26,7 @@ async function remotely(verb, method, params, signal, on) {
  * @param {"write" | "edit"} verb @param {object} params @param {AbortSignal} [signal] */
 function changeRemotely(verb, params, signal) {
   const { conversation, tool, on } = currentToolCall() ?? {};
-  const about = { mode: conversation?.mode, session: conversation?.id, tool };
+  const about = { mode: conversation?.mode, session: conversation?.id, turn: conversation?.turn, tool };
   return remotely(verb, `fs.${verb}`, { ...params, ...about }, signal, on);
 }
 

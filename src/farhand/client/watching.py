@@ -1,0 +1,96 @@
+"""Finding what changed in the workspace while a model's command ran, by a checkpoint on either side."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from farhand import limits
+from farhand.changes.checkpoints import Checkpoint, CheckpointError, Checkpoints
+from farhand.changes.entries import Change
+from farhand.changes.meanwhile import Meanwhile
+from farhand.client.keeping import Keeping, why_unkept
+from farhand.client.road import Road
+from farhand.client.targets import Target
+from farhand.errors import FarhandError
+from farhand.gate.assessment import assess
+from farhand.text import visible
+
+LEFT_OUT = f"ignored files, files over {limits.KEPT_FILE_BYTES // limits.MIB} MiB and nested repositories"
+_NAMED = 5
+
+
+@dataclass
+class Watch:
+    """Nothing that goes wrong here stops the command. It is said instead."""
+
+    road: Road
+    summary: str
+    change_set: str | None = None
+    """The id under which changes were recorded, if there were any."""
+    note: str = ""
+    """Those in a line, or else why some may have gone unrecorded."""
+    _begun: tuple[Target, str, Checkpoint, Meanwhile] | None = None
+
+    async def begin(self, target: Target, command: str | None = None, cwd: str | None = None) -> None:
+        """For work on `target`. A `command` that is proved to only read needs no checkpoint."""
+        road, workspace = self.road, self.road.workspace
+        if road.is_a_person or not workspace or workspace.alias not in (target.name, target.machine):
+            return
+        if road.conversation.has_heard("no checkpoints", workspace):
+            return
+        try:
+            target = target if target.name == workspace.alias else road.resolver.alias(workspace.alias)
+            if not target.policy.checkpoints or (command and assess(command, cwd=cwd).read_only):
+                return
+            meanwhile = Meanwhile(target.machine)
+            road.state.watches.add(meanwhile)
+            before, _ = await (await self._checkpoints(target, workspace.path)).take()
+            self._begun = target, workspace.path, before, meanwhile
+        except FarhandError as error:
+            await self._failed(target, error)
+
+    async def end(self, road: Road | None = None) -> None:
+        """`road` is that of a later call, which has seen a job end."""
+        begun, self._begun, self.road = self._begun, None, road or self.road
+        if begun is None:
+            return
+        target, workspace, before, meanwhile = begun
+        try:
+            self.road.state.fleet.check_may_retry(target.server)
+            _, found = await (await self._checkpoints(target, workspace)).take(since=before)
+            if changes := list(map(_unless_credentials, meanwhile.taken_from(found))):
+                keeping = Keeping(self.road, target, self.summary)
+                await keeping.record(changes, workspace=workspace)
+                self.change_set, self.note = keeping.heading.id, self._in_words(changes, before.root)
+        except FarhandError as error:
+            await self._failed(target, error)
+
+    async def _checkpoints(self, target: Target, workspace: str) -> Checkpoints:
+        return Checkpoints(await self.road.state.host(target), target.server.address, workspace)
+
+    async def _failed(self, target: Target, error: FarhandError) -> None:
+        why, road = visible(str(error)).rstrip("."), self.road
+        problem = f"what it changed is not recorded and cannot be undone, since a checkpoint failed: {why}"
+        if isinstance(error, CheckpointError) and error.is_lasting:
+            road.conversation.is_news("no checkpoints", road.workspace)
+            problem = f"what commands change in this workspace cannot be undone, since {why}"
+        self.note = problem
+        if road.caller.turn:  # so that the turn's card and its undo say so too
+            with suppress(FarhandError):
+                await Keeping(road, target, self.summary).record([], problem=problem)
+
+    def _in_words(self, changes: list[Change], root: str) -> str:
+        names = [each.path.removeprefix(f"{root}/") for each in changes]
+        more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
+        once = f". remote_changes can undo that. It leaves out {LEFT_OUT}" * self.road.conversation.is_news(
+            "undo"
+        )
+        return visible(f"changed while it ran: {', '.join(names[:_NAMED])}{more}{once}")
+
+
+def _unless_credentials(change: Change) -> Change:
+    why = (
+        None
+        if "folder" in (change.before.kind, change.after.kind)
+        else why_unkept(change.path, 0, in_workspace=True)
+    )
+    return replace(change, unkept=change.unkept or why)
