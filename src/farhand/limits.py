@@ -48,3 +48,6 @@ KEPT_BYTES = 1024 * MIB
 KEPT_DAYS = 14
 CHECKPOINT_FILES = 100_000
 CHECKPOINT_SECONDS = 120
+
+WATCHED_JOB_SECONDS = 600
+"""After this long, what a job has changed cannot be told from what its user has."""

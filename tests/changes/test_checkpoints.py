@@ -189,8 +189,8 @@ def test_a_turn_of_the_harness_is_one_change_set_with_its_subagent_s(box, harnes
         farhand("open", "box:/srv/app").stdout.strip(),
         use("read", file_path="main.py"),
         use("edit", file_path="main.py", old_string="one", new_string="two"),
-        bash("echo three >>main.py; ln -s main.py link"),
         use("subagent", description="Write", prompt="Do it."),
+        bash("until [ -e sub/new ]; do sleep 0.1; done; echo three >>main.py; ln -s main.py link"),
         use("remote_changes", action="list"),
         use("remote_changes", action="undo"),
     )

@@ -51,14 +51,16 @@ async def act_at_random(client, alias, root, chance):
         new = os.path.join(chance.choice([".", *known]), chance.choice(NAMES))
         return f"./{chance.choice([*known, new]) if chance.random() < 0.6 else new}"
 
+    file = path()
     with suppress(FileError, CopyError):
-        if (kind := chance.random()) < 0.25:
-            file = path()
+        if (kind := chance.random()) < 0.3 and (root / file).is_file() and (root / file).stat().st_nlink > 1:
+            pass  # a file tool records one name of a file, and undo makes no hard link
+        elif kind < 0.25:
             with suppress(FileError):
                 await client.files.read(file)
             await client.files.write(file, chance.choice(TEXTS))
         elif kind < 0.3:
-            await client.files.read(file := path())
+            await client.files.read(file)
             await client.files.edit(file, "o", "0", replace_all=True)
         elif kind < 0.4:
             await client.copy(path(), path())

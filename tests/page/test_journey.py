@@ -100,11 +100,9 @@ def undo_and_redo(page, server):
     card.get_by_text("web:/srv/shop/app/prices.py").click()
     card.get_by_text("web:/srv/shop/out/log").click()
     expect(card.locator("[data-sign='+']")).to_have_text(["+VAT = 20", "+<b>built</b>"])
-    page.screenshot(path="/tmp/card.png")
     for action, content in (("Undo", "VAT = 19\n"), ("Redo", "VAT = 20\n")):
         button(card, action).click()
         expect(dialog(page, action)).to_contain_text("changed web:/srv/shop/app/prices.py")
-        page.screenshot(path=f"/tmp/{action}.png")
         button(dialog(page, action), action).click()
         expect(card.get_by_role("status")).to_have_text("Undone" if action == "Undo" else "")
         assert (prices.read_text(), server.local("/srv/shop/out/log").exists()) == (content, action == "Redo")

@@ -26,7 +26,7 @@ make_store() {
   mkdir -p "$store/objects" "$store/refs/kept" "$store/info" "$work" &&
     echo 'ref: refs/heads/none' >"$store/HEAD" && echo 1 >"$store/version" &&
     echo '* -text -filter -ident -working-tree-encoding' >"$store/info/attributes" &&
-    printf '[core]\nlooseCompression = 1\nprotectNTFS = false\nprotectHFS = false\n' >"$store/config"
+    printf '[core]\nlooseCompression = 1\nprotectNTFS = false\nprotectHFS = false\n[index]\nversion = 4\n' >"$store/config"
 }
 
 modes() { GIT_INDEX_FILE=$store/modes git "$@"; }
@@ -53,7 +53,7 @@ start_afresh() {
   rm -f "$store/index" "$store/modes" "$store"/*.lock "$store/folders" "$store/left" "$store/recent"
   printf '.\0' >"$work/found"
   printf %s "$PWD" >"$store/root"
-  state=
+  state= tidied=0
 }
 
 find_changes() {
@@ -77,7 +77,7 @@ check_size() {
 # git names a new folder but not what it holds, so each round goes one level deeper.
 describe_all() {
   true >"$work/hash" >"$work/forget" >"$work/sizes"
-  rounds=0
+  rounds=0 has_seen_folders=
   while [ -s "$work/found" ]; do
     [ $((rounds += 1)) -lt 200 ] || exit 5
     [ $rounds = 1 ] || check_size
@@ -85,15 +85,16 @@ describe_all() {
       5>>"$store/folders" 6>>"$store/left" 7>>"$store/recent" 8>>"$work/sizes" || return
     true >"$work/found"
     [ -e "$work/again" ] || break
+    has_seen_folders=yes
     rm "$work/again" && modes update-index -z --index-info <"$work/entries" && true >"$work/entries" &&
       list_new >"$work/found" || return
   done
-  check_size
+  [ $rounds = 1 ] && [ ! -s "$work/new" ] || check_size
 }
 
 write_modes() {
-  { [ ! -s "$work/entries" ] || modes update-index -z --index-info <"$work/entries"; } && modes write-tree &&
-    facts folders "$of_folder" >"$store/folders.facts"
+  { [ ! -s "$work/entries" ] || modes update-index -z --index-info <"$work/entries"; } && modes write-tree
+  [ -z "$has_seen_folders" ] || facts folders "$of_folder" >"$store/folders.facts"
   facts left "$of_file" >"$store/left.facts"
   facts recent "$of_file" >"$store/recent.facts"
 }
@@ -117,7 +118,8 @@ record() {
   read -r tree <"$work/tree" || return
   [ -z "$state" ] || [ "$state" = "$contents-$tree" ] || refer "kept/$now-$state" "$state" || return
   state=$contents-$tree
-  refer now "$state" && echo "$state $(($(date +%s) + 1)) ${tidied:-0}" >"$store/state"
+  settled=$(($(date +%s) + 1))
+  refer now "$state" && echo "$state $settled $tidied" >"$store/state"
 }
 
 # Once a day: drop what is too old, then the older half for as long as the store is too large.
@@ -140,7 +142,7 @@ tidy() {
 # They may well have been there already.
 list_once_ignored() {
   rules=':(glob)**/.gitignore'
-  git diff-tree -r --quiet "$1" "$contents" -- "$rules" && return
+  grep -q '\.gitignore' "$work/compared" || return 0
   rm -rf "$work/old" "$work/old.index" && mkdir "$work/old" && (
     cd "$work/old" && export GIT_WORK_TREE="$PWD" GIT_INDEX_FILE="$work/old.index" && git read-tree "$1" &&
       git ls-files -z -- "$rules" | git checkout-index -z --stdin &&
@@ -151,8 +153,9 @@ list_once_ignored() {
 
 compare() {
   contents=${state%-*} tree=${state#*-}
-  git diff-tree -r -z "$2" "$tree" && printf '.\0' &&
-    git diff-tree -r -z "$1" "$contents" && printf '.\0' && list_once_ignored "$@"
+  { [ "$2" = "$tree" ] || git diff-tree -r -z "$2" "$tree"; } && printf '.\0' &&
+    git diff-tree -r -z "$1" "$contents" >"$work/compared" && cat "$work/compared" && printf '.\0' &&
+    { [ "$2" = "$tree" ] || list_once_ignored "$@"; }
 }
 
 # checkpoint FOLDER NAME RANDOM [SINCE] prints the checkpoint's name and the real folder. Given an earlier one that
@@ -180,7 +183,6 @@ checkpoint() {
   [ ! -s "$work/found" ] || record || exit 1
   printf '%s\0' "$state" "$PWD"
   [ -z "$4" ] || [ "$4" = "$state" ] || compare "${4%-*}" "${4#*-}" || exit 1
-  read -r state settled tidied <"$store/state"
   [ "$now" -lt $((tidied + 86400)) ] || tidy >/dev/null 2>&1
   exit 0
 }

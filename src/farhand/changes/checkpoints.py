@@ -112,8 +112,9 @@ class Checkpoints:
             max_bytes=limits.WHOLE_FILE_BYTES,
             stdin=stdin,
         )
-        if ran.timed_out:
-            raise CheckpointError(f"it took over {limits.CHECKPOINT_SECONDS} seconds", is_lasting=True)
+        if ran.timed_out:  # unconfirmed, it is the link that is slow
+            why_not = f"it took over {limits.CHECKPOINT_SECONDS} seconds"
+            raise CheckpointError(why_not, is_lasting=ran.exit.group_ended)
         if why := _NEVER.get(ran.exit.code or 0):
             raise CheckpointError(why, is_lasting=True)
         if ran.exit.code != 0 or ran.stdout.truncated:

@@ -44,7 +44,7 @@ take_nothing() {
 }
 
 stat_each "$@" | for given; do
-  read -r mode uid gid size mtime ctime
+  read -r mode uid gid size mtime ctime _
   path=${given%/}
   ! is_behind_a_link "$given" || mode=0
   case $mode in

@@ -56,10 +56,13 @@ class Change:
     """Why it cannot be undone, such as "it is too large"."""
     is_interrupted: bool = False
     """Whether someone else changed it between two steps of one change set."""
+    is_in_place: bool = False
+    """Whether it is known to be the same file throughout, so that its other hard links changed with it."""
 
     @property
     def is_void(self) -> bool:
-        return self.before.agrees_with(self.after) and not self.unkept
+        """A detail that is known only of `before` may differ, as when a write makes a removed file anew."""
+        return self.after == self.before.filled_from(self.after) and not self.unkept
 
     @property
     def verb(self) -> str:
@@ -78,6 +81,7 @@ class Change:
             later.after.filled_from(self.after),
             self.unkept or later.unkept,
             self.is_interrupted or not is_joined,
+            self.is_in_place and later.is_in_place,
         )
 
 

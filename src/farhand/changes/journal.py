@@ -20,7 +20,7 @@ from farhand.changes.entries import Change, in_sum
 from farhand.errors import ConfigError
 
 _LOCK = "changes"
-_ID = re.compile("[0-9a-f]{8}")
+_ID = re.compile("[0-9a-f]{12}")
 _UNNAMED_SECONDS = 3600
 """How long a content is kept that no set names. Its set may be about to be written."""
 

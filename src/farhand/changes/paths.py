@@ -22,8 +22,11 @@ _TIMEOUT_MS = 3_600_000
 class Found(NamedTuple):
     entry: Entry
     """A file's content is not named."""
-    size: int
-    link: bytes
+    size: int = 0
+    link: bytes = b""
+    names: int = 0
+    """How many hard links it has."""
+    inode: bytes = b""
 
 
 class Alteration(NamedTuple):
@@ -44,9 +47,15 @@ async def survey(host: Host, paths: Sequence[str]) -> dict[str, Found]:
 
 
 def _found(facts: bytes, link: bytes) -> Found:
-    mode, uid, gid, size, *_ = facts.split()
+    mode, uid, gid, size, _, _, names, inode = facts.split()
     entry = entry_of(int(mode, 16), int(uid), int(gid)) if int(mode, 16) else ABSENT
-    return Found(replace(entry, content=content_id(link)) if entry.kind == "link" else entry, int(size), link)
+    return Found(
+        replace(entry, content=content_id(link)) if entry.kind == "link" else entry,
+        int(size),
+        link,
+        int(names),
+        inode,
+    )
 
 
 async def alter(host: Host, alterations: Sequence[Alteration]) -> list[Alteration]:

@@ -5,7 +5,7 @@ survey() {
   choose_stat
   stat_each "$@" | for path; do
     read -r facts
-    ! is_behind_a_link "$path" || facts='0 0 0 0 0 0'
+    ! is_behind_a_link "$path" || facts=$no_facts
     text=
     case $facts in a???' '*) text=$(readlink "$path" && echo .) && text=${text%?.} ;; esac
     printf '%s\0' "$facts" "$text"

@@ -7,6 +7,7 @@ that will be replaced. So an undo can be undone, and one that is cut short has l
 import asyncio
 import errno
 import posixpath
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -34,6 +35,11 @@ class Plan:
     conflicts: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     """Of the files, as they were read."""
+    shared: set[str] = field(default_factory=set)
+    """The files that have other hard links, which must not change with them. They are made anew."""
+
+    def replaces(self, change: Change) -> bool:
+        return _is_replaced(change) or change.path in self.shared
 
 
 async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]]) -> None:
@@ -53,11 +59,13 @@ async def plan(host: Host, wanted: Sequence[Change], *, is_resumed: bool = False
     found = await paths.survey(host, [*(each.path for each in wanted), *folders])
     made, now = Plan(), {path: each.entry for path, each in found.items()}
 
+    made.shared = _shared(wanted, found)
+
     async def look_inside(change: Change) -> None:
         path, entry = change.path, now[change.path]
         if entry.kind == "link":
             contents.keep(found[path].link)
-        elif entry.kind == "file" and (change.before.content or change.after.content):
+        elif entry.kind == "file" and (change.before.content or change.after.content or path in made.shared):
             try:
                 stat, data = await host.read(path, 0, limits.KEPT_FILE_BYTES, whole=True)
             except OSError as error:
@@ -68,7 +76,10 @@ async def plan(host: Host, wanted: Sequence[Change], *, is_resumed: bool = False
                 now[path] = Entry("other")
                 return
             made.versions[path], now[path] = stat.version, replace(entry, content=content_id(data))
-            if now[path].content == change.before.content:  # what is not the agent's is not ours to keep
+            if change.before.content in (
+                None,
+                now[path].content,
+            ):  # what is not the agent's is not ours to keep
                 await asyncio.to_thread(contents.keep, data)
 
     await for_each(wanted, look_inside)
@@ -86,16 +97,31 @@ async def plan(host: Host, wanted: Sequence[Change], *, is_resumed: bool = False
         if change.is_interrupted or not (is_known and has_a_place) or is_in_the_way:
             made.conflicts.append(path)
         else:
-            made.changes.append(Change(path, entry, change.after.filled_from(entry)))
+            made.changes.append(
+                Change(path, entry, change.after.filled_from(entry), is_in_place=change.is_in_place)
+            )
     return made
+
+
+def _shared(wanted: Sequence[Change], found: dict[str, paths.Found]) -> set[str]:
+    """Of the files with several names, those that would take along a name which is to be otherwise."""
+    by_inode = defaultdict(list)
+    for change in wanted:
+        if found[change.path].names > 1 and found[change.path].entry.kind == "file":
+            by_inode[found[change.path].inode].append(change)
+    return {
+        each.path
+        for names in by_inode.values()
+        if len(names) < found[names[0].path].names or len({each.after for each in names} - {ABSENT}) > 1
+        for each in names
+        if not each.is_in_place
+    }
 
 
 def _is_half_way(entry: Entry, change: Change) -> bool:
     """Whether `carry_out` could have left it so."""
     before, after = change.before, change.after
-    if _is_replaced(change) and (
-        entry == ABSENT or (entry.content == _EMPTY and "file" in (before.kind, after.kind))
-    ):
+    if entry == ABSENT or (entry.content == _EMPTY and "file" in (before.kind, after.kind)):
         return True
     return any(entry.agrees_with(Entry(each.kind, each.content)) for each in (before, after))
 
@@ -106,11 +132,11 @@ def _is_replaced(change: Change) -> bool:
     return before.kind != after.kind or (after.kind == "link" and before.content != after.content)
 
 
-def _needs_opening(change: Change) -> bool:
+def _needs_opening(change: Change, made: Plan) -> bool:
     """Whether its mode would keep its owner from changing it, or from changing what it holds."""
     before = change.before
     is_written = before.kind == "folder" or not (
-        _is_replaced(change) or before.content == change.after.content
+        made.replaces(change) or before.content == change.after.content
     )
     needed = _OWNER_MAY_WRITE.get(before.kind, 0) * is_written
     return (before.mode or 0) & needed != needed
@@ -119,8 +145,8 @@ def _needs_opening(change: Change) -> bool:
 async def carry_out(host: Host, made: Plan, content_of: Callable[[str], bytes]) -> list[str]:
     """Gives what it could not put back, in words."""
     changes = sorted(made.changes, key=lambda each: each.path)
-    replaced = list(filter(_is_replaced, changes))
-    first = [Alteration("chmod", each.path, "u+rwX") for each in changes if _needs_opening(each)]
+    replaced = list(filter(made.replaces, changes))
+    first = [Alteration("chmod", each.path, "u+rwX") for each in changes if _needs_opening(each, made)]
     first += [
         Alteration("rmdir" if each.before.kind == "folder" else "remove", each.path)
         for each in reversed(replaced)
@@ -131,15 +157,15 @@ async def carry_out(host: Host, made: Plan, content_of: Callable[[str], bytes]) 
 
     async def write(change: Change) -> None:
         content = change.after.content
-        now = _EMPTY if _is_replaced(change) else change.before.content
+        now = _EMPTY if made.replaces(change) else change.before.content
         if change.after.kind == "file" and content and content != now:
-            version = None if _is_replaced(change) else made.versions[change.path]
+            version = None if made.replaces(change) else made.versions[change.path]
             await _write(host, change.path, content_of(content), version, now)
 
     await for_each(changes, write)
     stayed = {each.path for each in failed}
     failed += await paths.alter(
-        host, [step for each in reversed(changes) for step in _finishing(each, stayed)]
+        host, [step for each in reversed(changes) for step in _finishing(each, made, stayed)]
     )
     words = {"rmdir": "was left, since it is not empty", "chown": "did not get its owner back"}
     return [f"{each.path} {words.get(each.verb)}" for each in failed]
@@ -154,14 +180,14 @@ def _making(change: Change, content_of: Callable[[str], bytes]) -> Alteration:
     return Alteration("mkdir" if after.kind == "folder" else "create", change.path)
 
 
-def _finishing(change: Change, stayed: set[str]) -> list[Alteration]:
+def _finishing(change: Change, made: Plan, stayed: set[str]) -> list[Alteration]:
     """The owner comes first, since changing it clears the set-id bits."""
     before, after = change.before, change.before if change.path in stayed else change.after
-    is_new = _is_replaced(change) and change.path not in stayed
+    is_new = made.replaces(change) and change.path not in stayed
     is_given = after.owner is not None and (is_new or after.owner != before.owner)
     steps = [Alteration("chown", change.path, str(after.owner))] if is_given else []
     if after.kind in _USUAL_MODE and (
-        is_new or is_given or after.mode != before.mode or _needs_opening(change)
+        is_new or is_given or after.mode != before.mode or _needs_opening(change, made)
     ):
         mode = _USUAL_MODE[after.kind] if after.mode is None else after.mode
         steps.append(

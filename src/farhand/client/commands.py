@@ -234,39 +234,43 @@ async def _held(
     stdin: bytes | AsyncIterable[bytes] | None,
     **options: Any,
 ) -> AsyncIterator[Process]:
-    """The running command. However the block ends, the attempt records only what was seen."""
+    """The running command, in its sandbox and between its checkpoints."""
+    assert part.target
     files = await attempt.files()
     options.setdefault("on_cut", carry_on)
     sandbox, folder = cleared.clearance.sandbox_of(part), from_home(files.host, part.folder or "")
     command = Command(cleared.clearance.action.summary, folder, walls=sandbox and sandbox.walls, **options)
     host, command = await _with_sudo(road, files.host, command, cleared.clearance, part)
     hot, watch = files.snapshot.hot, Watch(road, command.script)
-    assert part.target
-    if not command.walls or not command.walls.read_only:
+    if not (command.walls and command.walls.read_only):
         await watch.begin(part.target, command.script, folder)
+    process = Process(host, command, stdin=stdin, then_look=hot, confinement=sandbox and sandbox.confinement)
     try:
-        async with Process(
-            host, command, stdin=stdin, then_look=hot, confinement=sandbox and sandbox.confinement
-        ) as process:
-            try:
-                yield process
-            except BaseException:
-                if not process.has_ended:
-                    attempt.outcome = "unknown"  # which stands if we are cancelled once more
-                    process.stop()
-                    with suppress(FarhandError):
-                        await process.wait()
-                    attempt.outcome = "unknown" if process.may_be_running else None
-                raise
-            process.stop()
-            ended = await process.wait()
+        async with process, _seen_to_its_end(attempt, process):
+            yield process
     except LinkLostError as error:
         raise LinkLostError(f"{error} How far the command got is unknown; it was not run again.") from None
     finally:
         files.snapshot.forget()
-        await watch.end()
+        await (watch.give_up("its end was not seen") if process.may_be_running else watch.end())
     process.change_set, process.checkpoint_note = watch.change_set, watch.note
-    files.snapshot.learn(hot, ended.looks)
-    attempt.exit_code = ended.code
-    seen = "killed" if ended.code is None else "exited"
+    files.snapshot.learn(hot, (await process.wait()).looks)
+
+
+@asynccontextmanager
+async def _seen_to_its_end(attempt: Attempt, process: Process) -> AsyncIterator[None]:
+    """However the block ends, the process is stopped, and the attempt records only what was seen."""
+    try:
+        yield
+    except BaseException:
+        if not process.has_ended:
+            attempt.outcome = "unknown"  # which stands if we are cancelled once more
+            process.stop()
+            with suppress(FarhandError):
+                await process.wait()
+            attempt.outcome = "unknown" if process.may_be_running else None
+        raise
+    process.stop()
+    attempt.exit_code = (await process.wait()).code
+    seen = "killed" if attempt.exit_code is None else "exited"
     attempt.outcome = attempt.outcome or ("unknown" if process.may_be_running else seen)

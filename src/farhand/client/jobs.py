@@ -75,12 +75,13 @@ class Jobs:
             typist = terminals.typist_of(self._road) if terminal else None
             sandbox, control = cleared.clearance.sandbox_of(part), await self._control(part.target)
             confined = (sandbox.walls, sandbox.confinement) if sandbox else (None, None)
-            watch = Watch(self._road, f"job: {action.summary}")
+            watch = Watch(self._road, action.summary)
             if not terminal:  # whose lines are watched one by one
                 await watch.begin(part.target, action.summary, folder)
             job = await control.start(action.summary, folder, log_limit, typist, *confined)
             attempt.outcome = "started"
-        self._road.state.job_watches[job.id] = watch
+        if watch.is_open:
+            self._road.state.job_watches[job.id] = watch
         job.add_note(watch.note)
         server_itself = part.target.server
         if runs_sudo(command) and sudo_passwords.for_commands_on(server_itself):
@@ -162,8 +163,7 @@ class Jobs:
             and watches[job.id].road.conversation is self._road.conversation
         ):
             watch = watches.pop(job.id)
-            watch.note = ""
-            await watch.end(self._road)
+            await watch.end_job(self._road)
             job.add_note(watch.note)
 
     async def send(self, job_id: str, text: str, timeout_ms: int | None = None) -> News:

@@ -36,7 +36,7 @@ _FILE = Entry("file")
 
 
 def id_of(*words: object) -> str:
-    return hashlib.sha256(ascii(words).encode()).hexdigest()[:8]
+    return hashlib.sha256(ascii(words).encode()).hexdigest()[:12]
 
 
 def owner_of(road: Road) -> str:
@@ -70,7 +70,7 @@ class Keeping:
         self._machine = target.machine
         turn = road.caller.turn
         self.heading = heading or Heading(
-            id=id_of(*turn) if turn else secrets.token_hex(4),
+            id=id_of(*turn or [secrets.token_hex()]),
             door=road.caller.door,
             conversation=owner_of(road),
         )
@@ -120,7 +120,9 @@ class Keeping:
         before, after = _FILE, _FILE
         if not why:
             before, after = await asyncio.to_thread(lambda: [_kept(each) for each in (old, data)])
-        await self.record([*changes, Change(place.path, before if stat else ABSENT, after, why)])
+        await self.record(
+            [*changes, Change(place.path, before if stat else ABSENT, after, why, is_in_place=bool(stat))]
+        )
         try:
             yield expect or (stat.version if stat else protocol.ABSENT)
         except OSError as error:
@@ -144,7 +146,7 @@ class Keeping:
 
         async def keep(path: str) -> None:
             nonlocal room
-            new, (old, size, link) = by_path[path], there.get(path, paths.Found(ABSENT, 0, b""))
+            new, (old, size, link, *_) = by_path[path], there.get(path, paths.Found(ABSENT))
             is_folder = new.kind == "folder" and old.kind in ("absent", "folder")
             why = None if is_folder else why_unkept(path, max(new.size, size), in_workspace=in_workspace)
             if old.kind == "file" and not why:
@@ -171,12 +173,13 @@ def _kept(data: bytes) -> Entry:
 
 
 def _copied(path: str, old: Entry, new: Arrival, why: str | None) -> Change:
-    """A file that is replaced keeps its owner, and its mode unless it becomes a program."""
+    """A file that is replaced keeps its owner, and its mode unless it becomes a program or is set-id."""
     after = Entry(new.kind, None if why else new.content)
     if old.kind != new.kind:
         return Change(path, old, after, why)
-    becomes_a_program = new.kind == "file" and new.is_program and not (old.mode or 0) & 0o111
-    return Change(path, replace(old, mode=old.mode if becomes_a_program else None, owner=None), after, why)
+    mode = old.mode or 0
+    changes_mode = new.kind == "file" and (mode > 0o777 or (new.is_program and not mode & 0o111))
+    return Change(path, replace(old, mode=mode if changes_mode else None, owner=None), after, why)
 
 
 async def _missing(files: Files, file: Place) -> list[str]:

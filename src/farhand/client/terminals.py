@@ -56,7 +56,7 @@ class JobTerminal:
         async with road.doing(action) as attempt, self._explaining():
             terminal = Terminal(await attempt.host(), self._record.id)
             seconds = (timeout_ms or _QUIET_WITHIN_MS) / 1000
-            watch = Watch(road, f"type into job {self._record.id}")
+            watch = Watch(road, self._record.command)
             await watch.begin(target)
             try:
                 done = await terminal.send(seen, keys, pending, typist_of(road), seconds)

@@ -1,7 +1,9 @@
 """Finding what changed in the workspace while a model's command ran, by a checkpoint on either side."""
 
+import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from farhand import limits
 from farhand.changes.checkpoints import Checkpoint, CheckpointError, Checkpoints
@@ -16,6 +18,14 @@ from farhand.text import visible
 
 LEFT_OUT = f"ignored files, files over {limits.KEPT_FILE_BYTES // limits.MIB} MiB and nested repositories"
 _NAMED = 5
+_UNRECORDED = "what it changed is not recorded and cannot be undone"
+
+
+class _Begun(NamedTuple):
+    target: Target
+    workspace: str
+    before: Checkpoint
+    meanwhile: Meanwhile
 
 
 @dataclass
@@ -28,7 +38,8 @@ class Watch:
     """The id under which changes were recorded, if there were any."""
     note: str = ""
     """Those in a line, or else why some may have gone unrecorded."""
-    _begun: tuple[Target, str, Checkpoint, Meanwhile] | None = None
+    _begun: _Begun | None = None
+    _made_at: float = field(default_factory=time.monotonic)
 
     async def begin(self, target: Target, command: str | None = None, cwd: str | None = None) -> None:
         """For work on `target`. A `command` that is proved to only read needs no checkpoint."""
@@ -44,21 +55,35 @@ class Watch:
             meanwhile = Meanwhile(target.machine)
             road.state.watches.add(meanwhile)
             before, _ = await (await self._checkpoints(target, workspace.path)).take()
-            self._begun = target, workspace.path, before, meanwhile
+            self._begun = _Begun(target, workspace.path, before, meanwhile)
         except FarhandError as error:
             await self._failed(target, error)
 
-    async def end(self, road: Road | None = None) -> None:
-        """`road` is that of a later call, which has seen a job end."""
-        begun, self._begun, self.road = self._begun, None, road or self.road
+    @property
+    def is_open(self) -> bool:
+        return self._begun is not None
+
+    async def give_up(self, why: str) -> None:
+        begun, self._begun = self._begun, None
+        if begun:
+            await self._say(begun.target, f"{_UNRECORDED}, since {why}")
+
+    async def end_job(self, road: Road) -> None:
+        """In the later call that has seen it end."""
+        self.road = road
+        if time.monotonic() - self._made_at > limits.WATCHED_JOB_SECONDS:
+            await self.give_up(f"it began over {limits.WATCHED_JOB_SECONDS // 60} minutes ago")
+        await self.end()
+
+    async def end(self) -> None:
+        begun, self._begun = self._begun, None
         if begun is None:
             return
         target, workspace, before, meanwhile = begun
         try:
-            self.road.state.fleet.check_may_retry(target.server)
             _, found = await (await self._checkpoints(target, workspace)).take(since=before)
             if changes := list(map(_unless_credentials, meanwhile.taken_from(found))):
-                keeping = Keeping(self.road, target, self.summary)
+                keeping = Keeping(self.road, target, f"while it ran: {self.summary}")
                 await keeping.record(changes, workspace=workspace)
                 self.change_set, self.note = keeping.heading.id, self._in_words(changes, before.root)
         except FarhandError as error:
@@ -69,11 +94,14 @@ class Watch:
 
     async def _failed(self, target: Target, error: FarhandError) -> None:
         why, road = visible(str(error)).rstrip("."), self.road
-        problem = f"what it changed is not recorded and cannot be undone, since a checkpoint failed: {why}"
+        problem = f"{_UNRECORDED}, since a checkpoint failed: {why}"
         if isinstance(error, CheckpointError) and error.is_lasting:
             road.conversation.is_news("no checkpoints", road.workspace)
             problem = f"what commands change in this workspace cannot be undone, since {why}"
-        self.note = problem
+        await self._say(target, problem)
+
+    async def _say(self, target: Target, problem: str) -> None:
+        self.note, road = problem, self.road
         if road.caller.turn:  # so that the turn's card and its undo say so too
             with suppress(FarhandError):
                 await Keeping(road, target, self.summary).record([], problem=problem)
