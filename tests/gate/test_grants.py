@@ -42,6 +42,12 @@ def needed(command, stdin=""):
         ("uv run pytest", "`uv run pytest` with any arguments", "uv run pytest -x", "uv run python"),
         ("./run.sh", "`./run.sh` with any arguments that", "./run.sh --fast", "./run.sh wipe"),
         ("~/bin/tool sync", "`~/bin/tool sync` with", "~/bin/tool sync all", "~/bin/tool sync -c code"),
+        (
+            "/usr/bin/git -P gc",
+            "`/usr/bin/git gc` with any options",
+            "/usr/bin/git -p gc",
+            "/usr/bin/git -P push",
+        ),
         ("rm old", "`rm old` with any options", "rm -f old", "rm old new"),
         ("app status && app up | tail", "`app up` with", "app up now", "app up >log"),
         (

@@ -155,3 +155,15 @@ async def test_trust_stays_with_the_machine_and_a_key_path_is_absolute(ask):
     assert config.load().server("box").trusted
     await ask("servers.save", alias="box", edits={"host": "c.example"})
     assert not config.load().server("box").trusted
+
+
+async def test_the_sandbox_is_offered_for_all_servers_and_for_one(ask, client, server):
+    for changes, stored in (({"sandbox": True}, "on"), ({"sandbox_offline": True}, "offline")):
+        values = (await ask("settings.change", changes=changes))["values"]
+        assert (client.config.settings.sandbox, values["checkpoints"]) == (stored, True)
+    await client.servers.check("box")
+    assert (await ask("servers.list"))[0]["sandbox"] == "full"
+
+    await ask("servers.save", alias="box", edits={"sandbox": "off"})
+
+    assert (client.servers.get("box").sandbox, (await ask("servers.list"))[0]["sandbox"]) == ("off", None)

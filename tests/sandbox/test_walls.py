@@ -57,6 +57,7 @@ async def test_ordinary_work_runs_and_the_rest_is_denied(start_box, confined, as
     denied = [
         *(shell(f"cat ~/{path}") for path in (*secrets, "dotfiles/aws/key", ".farhand/jobs/1/log")),
         shell("ln -s ~/.ssh/id_ed25519 link; cat link"),
+        "cat link",
         shell("cd ~/.cache/huggingface; mv token hub/ || mv token other || ln token hub/"),
         shell("touch ~/.farhand/x || touch ~/x || echo >>~/.profile || touch /dev/x || mknod disk b 8 0"),
     ]
@@ -64,9 +65,7 @@ async def test_ordinary_work_runs_and_the_rest_is_denied(start_box, confined, as
 
     assert await succeeding(client, [*allowed, *denied]) == allowed
     assert asked == []
-    assert {(each.stage, each.sandbox, each.enforcement) for each in audit.recent(99)} == {
-        ("sandbox", "on", "full")
-    }
+    assert {(each.sandbox, each.enforcement) for each in audit.recent(99)} == {("on", "full")}
 
 
 async def test_the_rules_follow_the_home_but_no_link_that_a_command_has_made(start_box, confined):

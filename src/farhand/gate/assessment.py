@@ -1,13 +1,15 @@
 """What a command's text shows about it. Nothing is run, and no server is asked."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from farhand.gate.allowlist import as_written, is_plain_use, starts_with_an_entry
+from farhand.gate.credentials import is_login_credential
 from farhand.gate.findings import ANOTHER_USER, CATEGORIES, DATA_LOSS, Findings, Unproved
 from farhand.gate.grants import grant_for
-from farhand.gate.paths import from_home, resolve
+from farhand.gate.paths import from_home, is_within, resolve
 from farhand.gate.proof.dispatch import run
 from farhand.gate.proof.scope import Scope, State
 from farhand.gate.proof.walk import run_script
@@ -21,9 +23,10 @@ UNCHECKED = "unchecked"
 _TOOL_CHAINS = """
     git python pip uv poetry mypy black node npm npx pnpm yarn bun deno eslint prettier cargo rustc rustup go
     mvn gradle dotnet ruby gem bundle php composer pyenv rbenv nodenv asdf terraform tofu
-    ansible ansible-playbook
+    ansible ansible-playbook flake8 vagrant nodejs
 """
 _STEERED_BY_A_PROJECT = frozenset(_TOOL_CHAINS.split())
+_OF_THE_SYSTEM = re.compile(r"/(etc|proc|sys|usr|run|boot|var/log|var/lib|dev(?!/shm))(/|$)")
 
 
 class Assessment(NamedTuple):
@@ -77,6 +80,15 @@ def _not_vouched_for(findings: Findings, allowlist: Sequence[str]) -> list[Unpro
 def obeys_a_project(command: str) -> bool:
     """Whether it names a program that a project's files can make run anything, as `git status` is."""
     return not _STEERED_BY_A_PROJECT.isdisjoint(_read(command, None, "", None, Findings()).programs)
+
+
+def can_be_misled(command: str, cwd: str | None, workspace: str) -> bool:
+    """The same, or whether it opens a file where a confined command could have put a link to a credential."""
+    findings = _read(command, cwd, "", None, Findings())
+    return not _STEERED_BY_A_PROJECT.isdisjoint(findings.programs) or any(
+        is_within(path, workspace) or not (_OF_THE_SYSTEM.match(path) or is_login_credential(path))
+        for path in findings.opened
+    )
 
 
 def reads_as(

@@ -10,7 +10,14 @@ from functools import singledispatch
 from typing import Any, Literal, NamedTuple
 
 from farhand.gate import effects, keystrokes
-from farhand.gate.assessment import Assessment, assess, grants_needed, obeys_a_project, reads_as
+from farhand.gate.assessment import (
+    Assessment,
+    assess,
+    can_be_misled,
+    grants_needed,
+    obeys_a_project,
+    reads_as,
+)
 from farhand.gate.caller import Actor, Mode
 from farhand.gate.credentials import reads_credentials
 from farhand.gate.findings import ANOTHER_USER
@@ -27,7 +34,7 @@ class Verdict(NamedTuple):
     remembers: frozenset[str] = frozenset()
     """Of a question, what the person may have remembered. Of a command that passes so, what they did."""
     sandbox: Literal["confined", "lifted"] | None = None
-    """What becomes of a command for which the sandbox is set. A proved read is simply left out of it."""
+    """What becomes of a command for which the sandbox is set. A proved read may simply be left out of it."""
 
 
 def _runs(stage: str, reason: str) -> Verdict:
@@ -200,22 +207,21 @@ def _run_anywhere(run: effects.Run, mode: Mode) -> Verdict:
 def _run_in_the_sandbox(run: effects.Run, actor: Actor, mode: Mode) -> Verdict:
     """On the workspace's server. Only a yes to a high risk, or to `unconfined`, lifts the sandbox."""
     assert run.sandbox
+    assert run.workspace
     workspace = None if mode == "read-only" else run.workspace
     found = _assessed(run, workspace=workspace, allowlist=run.policy.allowlist)
     is_strict = actor is Actor.HARNESS_MODEL and mode == "read-only"
-    # A confined command can write a project's files, so what obeys those is never left out of the sandbox.
-    is_steered = (found.read_only or found.risk == ANOTHER_USER) and obeys_a_project(run.command)
-    users = frozenset() if is_steered else _users_read_as(run, found, workspace)
-    if users:
+    # A read is left out of the sandbox only if nothing that a confined command can write will steer it.
+    if (users := _users_read_as(run, found, workspace)) and not obeys_a_project(run.command):
         return _reads_through_sudo(run, found, users)._replace(sandbox="lifted")
-    if found.read_only and not is_steered:
+    if found.read_only and not can_be_misled(run.command, run.cwd, run.workspace):
         return _ALWAYS_ASK if run.policy.always_ask else _runs("read-only", found.reason)
     if is_strict and (found.risk or run.unconfined):
         return _refused_in_read_only_mode(found if found.risk else found._replace(reason=_UNCONFINED.reason))
     if found.risk or run.unconfined:
         asked = _asks("high-risk", found.reason, found.risk) if found.risk else _UNCONFINED
         return asked._replace(sandbox="lifted")
-    if run.sandbox.holds:
+    if run.sandbox.holds or found.read_only:
         verdict = _first(
             (run.policy.always_ask, _ALWAYS_ASK),
             (found.allowlisted, _ALLOWLISTED),

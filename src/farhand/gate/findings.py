@@ -42,6 +42,8 @@ class Findings:
         self.users: set[str] = set()
         """Whom those `sudo` commands become."""
         self.programs: list[str] = []
+        self.opened: list[str] = []
+        """The files that it reads, but for those that a container tool is given."""
         self.changes = 0
         """How often a path was seen to be changed."""
         self.unproved: list[Unproved] = []

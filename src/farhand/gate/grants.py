@@ -76,11 +76,8 @@ def _kind(before: list[str], words: list[str], part: Unproved) -> str:
     if _HAS_NO_SUBCOMMANDS.fullmatch(name):
         return _said(start, "with any arguments")
     subcommands = _subcommands(name, arguments)
-    if (
-        _RUNS_TARGETS.fullmatch(name)
-        or part.changes_named_files
-        or not (subcommands or before or "/" in words[0])
-    ):
+    is_a_script = bool(before or "/" in words[0]) and (name,) not in catalogue().parents
+    if _RUNS_TARGETS.fullmatch(name) or part.changes_named_files or not (subcommands or is_a_script):
         return _said([*start, *(each for each in arguments if not each.startswith("-"))], "with any options")
     if not subcommands:
         return _said(start, "with any arguments that do not start with a subcommand")

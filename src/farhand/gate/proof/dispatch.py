@@ -12,6 +12,7 @@ from farhand.gate.wildcards import MANY, ONE, STAR, is_known, may_match, shown
 
 _SYSTEM_PROGRAMS = re.compile(r"(/usr(/local)?)?/s?bin|/snap/bin|/opt/homebrew/bin")
 _VARIANT = re.compile(r"(python|pip|php|ruby|perl|lua|gcc|clang|php-fpm)-?[0-9.]+|(mkfs|fsck|newfs)[._]\w+")
+_CONTAINER_TOOLS = ("docker", "docker-compose", "podman", "nerdctl", "kubectl", "oc", "helm")
 _INIT_SCRIPTS = re.compile(r"(/usr/local)?/etc/(rc\.d/)?(init|rc)\.d")
 
 
@@ -45,10 +46,13 @@ def _run(scope: Scope, program: str, words: list[str]) -> Values:
     scope.findings.programs.append(program)
     if program == "sudo" and scope.findings.follows_sudo:
         return users.sudo(scope, words)
+    opened = len(scope.findings.opened)
     call = described.follow(scope, program, words)
     if scope.is_another_user:
         users.check_program(scope, call.name, words)
     if (printed := described.prove(call)) is not None:
+        if program in _CONTAINER_TOOLS:
+            del scope.findings.opened[opened:]
         return printed
     if rule := RULES.get(program):
         printed = rule(scope, program, words)

@@ -106,6 +106,7 @@ class Scope:
         if path in ("", "-"):
             return
         for each in sorted(self.resolve(path, self.visited | self.state.folders)):
+            self.findings.opened.append(each)
             if is_credential(each, hidden=hidden) and (not self._owns(each) or is_login_credential(each)):
                 what = (
                     f"the files below {shown(path.partition(DEEP)[0] or '.')}"
