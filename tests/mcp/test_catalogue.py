@@ -9,7 +9,7 @@ from tests.support.mcp import Person, call, refusal, text_of
 
 READING = {"remote_read", "remote_list", "remote_glob", "remote_grep", "remote_server_info"}
 CHANGING = {"remote_write", "remote_edit", "remote_exec", "ssh_exec", "ssh_connections"}
-CHANGING |= {"remote_job", "remote_copy"}
+CHANGING |= {"remote_job", "remote_copy", "remote_changes"}
 ADDING = {"remote_forward"}
 
 
