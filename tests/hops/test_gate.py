@@ -99,7 +99,7 @@ async def test_one_question_covers_reading_as_that_user_on_that_server(guarded, 
     for action in still_asking:
         with pytest.raises(NotApprovedError):
             await action
-    assert "Diff:\n@@ -1,2 +1,2 @@\n workers 2\n-port 80\n+port 81\n" in asked[-3]
+    assert "Diff:\n@@ -1,2 +1,2 @@\n workers 2\n-port 80\n+port 81 ·" in asked[-3]
 
 
 async def test_a_proved_sudo_runs_the_systems_program_and_not_the_logins(guarded, agent):

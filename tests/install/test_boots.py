@@ -11,6 +11,8 @@ from contextlib import contextmanager
 import pytest
 
 from farhand import __version__
+from farhand.harness.install.profiles import Profile
+from farhand.harness.install.shadow import shadows
 from tests.install.homes import add_plugin, bundles, contents, live_in, make_profile, put
 from tests.support import processes
 from tests.support.cli import FARHAND, farhand
@@ -179,3 +181,18 @@ def test_a_bundle_of_another_version_says_so_and_local_work_goes_on(harness, hom
     assert f"plugin is version 0.0.1 but its Python side is {__version__}" in remote.text
     assert "Run `farhand install`" in remote.text
     assert "local notes" in local.text
+
+
+def test_an_interrupt_while_the_harness_starts_still_ends_it(home, monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def start_and_interrupt(*words, **options):
+        started.append(start(*words, **options))
+        signal.raise_signal(signal.SIGINT)
+        return started[0]
+
+    monkeypatch.setattr(subprocess, "Popen", start_and_interrupt)
+    with pytest.raises(KeyboardInterrupt), shadows([Profile(home, "headless")]) as [shadow]:
+        shadow.start("--profile=headless", "--dump-default-config")
+
+    assert started[0].returncode == -signal.SIGKILL

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from farhand.harness import runtime
 from farhand.harness.install.profiles import Profile
-from farhand.harness.install.transaction import InstallError, link_folder
+from farhand.harness.install.transaction import InstallError, link_folder, uninterrupted
 
 PATIENCE_S = 120
 
@@ -63,7 +63,12 @@ class Shadow:
             "PKG_NATIVE_CACHE_PATH": str(self.scratch),  # where the embedded harness unpacks its add-ons
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.scratch)),
         }
-        with (self.scratch / "stdout").open("wb") as stdout, (self.scratch / "stderr").open("wb") as stderr:
+        # An interrupt while it starts would leave a harness that nothing ends.
+        with (
+            uninterrupted(),
+            (self.scratch / "stdout").open("wb") as stdout,
+            (self.scratch / "stderr").open("wb") as stderr,
+        ):
             self._process = subprocess.Popen(
                 [*runtime.command(), *arguments],
                 cwd=self.scratch,
@@ -73,7 +78,7 @@ class Shadow:
                 stderr=stderr,
                 start_new_session=True,
             )
-        self._running.callback(self._end)
+            self._running.callback(self._end)
 
     def finish(self, doing: str) -> str:
         """Wait for the harness, and return what it printed. `doing` completes "The harness could not"."""

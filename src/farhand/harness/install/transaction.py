@@ -199,3 +199,18 @@ def transaction() -> Iterator[Transaction]:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """A signal that comes inside this block takes effect as it ends."""
+    held: list[int] = []
+    handled = [number for number in _STOP_SIGNALS if callable(signal.getsignal(number))]
+    handlers = {number: signal.signal(number, lambda each, _: held.append(each)) for number in handled}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if held:
+            signal.raise_signal(held[0])
