@@ -3,14 +3,18 @@
 import os
 import random
 import shlex
+import subprocess
 from contextlib import suppress
 
+import psutil
 import pytest
 
 from farhand import Client, CopyError, FileError, LinkLostError
 from farhand.changes import paths, reverting
 from farhand.gate.caller import Actor, Caller
 from tests.changes.trees import tree
+from tests.support.cli import FARHAND, farhand
+from tests.support.processes import kill_all, wait_until
 
 NAMES = ["a", "b", "sub", "-dash", "sp ace", "line\nbreak", "é'\"$x*", "caf\udce9", ".hidden", "back\\slash"]
 TEXTS = ["", "one\n", "two\r\nthree\r\n", "no end", "$Id$\n"]
@@ -171,3 +175,26 @@ async def test_an_undo_that_is_cut_at_any_step_can_go_on_or_be_taken_back(start_
             assert tree(root) == after
 
     assert (tree(root), cuts > 15) == (before, True)
+
+
+@pytest.mark.parametrize("victim", ["farhand", "the connection"])
+async def test_an_undo_that_is_killed_half_way_is_finished_by_the_next(box, model, victim):
+    root = box.local("/srv/app")
+    for number in range(60):
+        box.put(f"/srv/app/many/{number}", f"{number}\n").chmod(0o640)
+    before = tree(root)
+    await model.run("box", "rm -r many; echo two >main.py")
+    await model.close()
+    obstacle = box.put(
+        "/srv/app/.farhand-main.py.lock", f"{os.getpid()}-0\n"
+    )  # so that it cannot finish first
+
+    with subprocess.Popen([*FARHAND, "undo", "--yes"], stdout=subprocess.DEVNULL) as undoing:
+        wait_until((root / "many/0").exists)
+        kill_all([psutil.Process(undoing.pid)] if victim == "farhand" else box.session_processes())
+    wait_until(lambda: kill_all(left := box.session_processes()) or not left)
+    obstacle.unlink()
+    assert "[cut short]" in farhand("changes").stdout
+    farhand("undo", "--yes")
+
+    assert {name: each for name, each in tree(root).items() if ".farhand-" not in name} == before

@@ -120,8 +120,10 @@ class Storm:
             assert [path.read_text() == before for path in leftovers if path.suffix == ".recovery"] == [True]
             file.write_text(before)
         for path in leftovers:
-            # After a crash nothing is left that could tidy up.
-            assert fault == "crash" or (fault, path.suffix) == ("kill the far side", ".recovery"), path
+            # After a crash nothing is left that could tidy up. The janitor hears of a lock only once it is
+            # ours, so a kill in that instant leaves it for the next writer to break.
+            may_stay = fault == "kill the far side" and path.suffix in (".recovery", ".lock")
+            assert fault == "crash" or may_stay, path
             path.unlink()
 
     def _call(self, fault, **order):

@@ -91,9 +91,8 @@ async def plan(host: Host, wanted: Sequence[Change], *, is_resumed: bool = False
         is_known = entry.agrees_with(change.before) or (is_resumed and _is_half_way(entry, change))
         folder = posixpath.dirname(path)
         has_a_place = change.after == ABSENT or folder in ours or now[folder].kind == "folder"
-        is_in_the_way = entry.kind == "folder" and change.after.kind in ("file", "link")
-        if is_in_the_way:
-            is_in_the_way = any(f"{path}/{each.name}" not in ours for each in await host.scan(path))
+        must_go = entry.kind == "folder" and change.after.kind in ("file", "link")
+        is_in_the_way = must_go and await _holds_more(host, path, ours)
         if change.is_interrupted or not (is_known and has_a_place) or is_in_the_way:
             made.conflicts.append(path)
         else:
@@ -101,6 +100,13 @@ async def plan(host: Host, wanted: Sequence[Change], *, is_resumed: bool = False
                 Change(path, entry, change.after.filled_from(entry), is_in_place=change.is_in_place)
             )
     return made
+
+
+async def _holds_more(host: Host, folder: str, ours: set[str]) -> bool:
+    try:
+        return any(f"{folder}/{each.name}" not in ours for each in await host.scan(folder))
+    except OSError:
+        return True
 
 
 def _shared(wanted: Sequence[Change], found: dict[str, paths.Found]) -> set[str]:
