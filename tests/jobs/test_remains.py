@@ -140,12 +140,13 @@ def two_nodes(start_server, start_any_server):
     return first, start_any_server(bwrap=[*apart, "--bind", first.disk, "/srv"])
 
 
-async def test_another_node_has_the_exit_code_while_the_supervisor_is_still_publishing_it(two_nodes, client):
-    first, second = two_nodes
+@pytest.mark.parametrize("node", [0, 1])
+async def test_each_node_has_the_exit_code_while_the_supervisor_is_publishing_it(two_nodes, client, node):
+    first = two_nodes[0]
     job = await start(client, "exit 3")
     await once(client, job)
     (folder_of(first, job) / "status").rename(folder_of(first, job) / "status.new")
-    registry.update("box", port=second.port)
+    registry.update("box", port=two_nodes[node].port)
 
     [seen] = await client.jobs.list()
     assert (seen.state, seen.exit_code) == ("finished", 3)

@@ -30,10 +30,7 @@ locate() {
 
 # Sets code and was_full, and tells whether the command's end was written down.
 read_status() {
-    was_full=-
-    # The supervisor removes `processes` just before it renames this, and another node cannot see it at work.
-    [ -z "$is_visible" ] && [ ! -e "$job/processes" ] && read -r code <"$job/status.new" && return
-    code=-
+    code=- was_full=-
     if [ -s "$job/status" ]; then
         read -r code <"$job/status"
         return 0
@@ -42,6 +39,10 @@ read_status() {
         [ -e "$file" ] && code=${file##*.} was_full=yes
     done
 }
+
+# The supervisor removes `processes` just before it renames this. Another node cannot see it at work, and nor
+# can its own at every moment: while it turns into `mv`, it has no command line.
+read_unpublished_status() { [ ! -e "$job/processes" ] && read -r code <"$job/status.new"; }
 
 # Whether it is worth going through the server's processes for this job.
 may_have_processes() {
@@ -74,7 +75,7 @@ observe() {
         state=running
         return
     fi
-    if read_status; then # it may have ended just now
+    if read_unpublished_status || read_status; then # it may have ended just now
         state=finished
         locate
     fi
