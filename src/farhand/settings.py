@@ -91,6 +91,10 @@ class Settings(BaseModel, extra="forbid"):
     max_image_dimension: Number = Field(default=2000, ge=200)
     blocked_processes: _Words = []
 
+    def has_checkpoints(self, sandbox: Sandbox | None = None) -> bool:
+        """For a server that has not chosen, but may have a `sandbox` of its own."""
+        return (sandbox or self.sandbox) != "off" if self.checkpoints is None else self.checkpoints
+
     @property
     def warnings(self) -> list[str]:
         """What is allowed but dangerous, in words for a person."""

@@ -1,6 +1,7 @@
 """Showing other people's text without letting it act on a terminal or a prompt."""
 
 import unicodedata
+from collections.abc import Sequence
 
 _INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 
@@ -15,6 +16,16 @@ def visible(text: str, *, keep: str = "") -> str:
         else char
         for char in text
     )
+
+
+def first_lines(lines: Sequence[str], most: int, more: str = "and {} more") -> list[str]:
+    """With a last line that counts the rest, if there is any."""
+    return [*lines[:most], more.format(len(lines) - most)] if len(lines) > most else [*lines]
+
+
+def first_names(names: Sequence[str], most: int) -> str:
+    """As in `a, b and 3 more`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def well_formed(text: str) -> str:

@@ -6,13 +6,12 @@ import posixpath
 import re
 import secrets
 import shlex
-import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from farhand import limits
-from farhand.changes.entries import ABSENT, Change, Entry, Kind, content_id
+from farhand.changes.entries import ABSENT, Change, Entry, Kind, content_id, entry_of, kind_of
 from farhand.errors import FarhandError
 from farhand.host import payloads
 from farhand.host.capture import capture
@@ -26,7 +25,6 @@ _TOO_MUCH = f"it has over {limits.CHECKPOINT_FILES:,} files or {limits.KEPT_BYTE
 _NEVER = {3: "the server has no git", 4: "it holds the login's home", 5: _TOO_MUCH}
 """By the script's exit code."""
 _MARKER = ".farhand-folder"
-_KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFLNK: "link", stat.S_IFDIR: "folder"}
 _RAW = re.compile(r":\d{6} (\d{6}) ([0-9a-f]{40}) ([0-9a-f]{40}) \w")
 _STATE = re.compile(r"[0-9a-f]{40}-[0-9a-f]{40}")
 _NOTHING = "0" * 40
@@ -45,16 +43,6 @@ class Checkpoint(NamedTuple):
     name: str
     root: str
     """The workspace's real path."""
-
-
-def kind_of(mode: int) -> Kind:
-    return _KINDS.get(stat.S_IFMT(mode), "other")
-
-
-def entry_of(mode: int, uid: int, gid: int) -> Entry:
-    """A link's mode means nothing."""
-    kind = kind_of(mode)
-    return Entry(kind, None, None if kind == "link" else stat.S_IMODE(mode), f"{uid}:{gid}")
 
 
 class Checkpoints:

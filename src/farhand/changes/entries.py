@@ -1,6 +1,7 @@
 """What is at a path, and how that has changed."""
 
 import hashlib
+import stat
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
@@ -9,6 +10,7 @@ from pydantic import Field
 
 Kind = Literal["absent", "file", "link", "folder", "other"]
 ContentId = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")]
+_KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFLNK: "link", stat.S_IFDIR: "folder"}
 _DETAILS = ("content", "mode", "owner")
 
 
@@ -44,6 +46,17 @@ class Entry:
 
 
 ABSENT = Entry("absent")
+EMPTY = content_id(b"")
+
+
+def kind_of(mode: int) -> Kind:
+    return _KINDS.get(stat.S_IFMT(mode), "other")
+
+
+def entry_of(mode: int, uid: int, gid: int) -> Entry:
+    """A link's mode means nothing."""
+    kind = kind_of(mode)
+    return Entry(kind, None, None if kind == "link" else stat.S_IMODE(mode), f"{uid}:{gid}")
 
 
 @dataclass(frozen=True)
@@ -98,7 +111,7 @@ def renames(changes: Iterable[Change]) -> dict[str, str]:
     """For each new file with the content of one that was removed, that one's path."""
     listed = [each for each in changes if each.before.kind == "file" or each.after.kind == "file"]
     removed = {each.before.content: each.path for each in listed if each.verb == "removed"}
-    for says_nothing in (None, content_id(b"")):
+    for says_nothing in (None, EMPTY):
         removed.pop(says_nothing, None)
     created = (each for each in listed if each.verb == "created")
     return {each.path: removed.pop(each.after.content) for each in created if each.after.content in removed}

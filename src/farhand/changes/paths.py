@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from farhand import limits
-from farhand.changes.checkpoints import entry_of
-from farhand.changes.entries import ABSENT, Entry, content_id
+from farhand.changes.entries import ABSENT, Entry, content_id, entry_of
 from farhand.errors import FileError, LinkLostError
 from farhand.host import payloads
 from farhand.host.capture import capture

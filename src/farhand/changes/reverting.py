@@ -8,22 +8,17 @@ import asyncio
 import errno
 import posixpath
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from farhand import limits
 from farhand.changes import contents, paths
-from farhand.changes.entries import ABSENT, Change, Entry, content_id
+from farhand.changes.entries import ABSENT, EMPTY, Change, Entry, content_id
 from farhand.changes.paths import Alteration
 from farhand.errors import FileError
 from farhand.host.protocol import Host
-from farhand.host.tasks import side_by_side
+from farhand.host.tasks import for_each
 
-T = TypeVar("T")
-
-_FILES_AT_ONCE = 8
-_EMPTY = content_id(b"")
 _OWNER_MAY_WRITE = {"file": 0o200, "folder": 0o700}
 _USUAL_MODE = {"file": 0o644, "folder": 0o755}
 
@@ -42,24 +37,12 @@ class Plan:
         return _is_replaced(change) or change.path in self.shared
 
 
-async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]]) -> None:
-    """A few at a time."""
-    shared = iter(items)
-
-    async def take_turns() -> None:
-        for item in shared:
-            await work(item)
-
-    await side_by_side(take_turns() for _ in range(_FILES_AT_ONCE))
-
-
 async def plan(host: Host, wanted: Sequence[Change], *, is_resumed: bool = False) -> Plan:
     """For these changes, each of which must find its path as `before` or as `after` describes it."""
-    folders = {posixpath.dirname(each.path) for each in wanted} - {each.path for each in wanted}
+    ours = {each.path for each in wanted}
+    folders = {posixpath.dirname(path) for path in ours} - ours
     found = await paths.survey(host, [*(each.path for each in wanted), *folders])
-    made, now = Plan(), {path: each.entry for path, each in found.items()}
-
-    made.shared = _shared(wanted, found)
+    made, now = Plan(shared=_shared(wanted, found)), {path: each.entry for path, each in found.items()}
 
     async def look_inside(change: Change) -> None:
         path, entry = change.path, now[change.path]
@@ -76,14 +59,11 @@ async def plan(host: Host, wanted: Sequence[Change], *, is_resumed: bool = False
                 now[path] = Entry("other")
                 return
             made.versions[path], now[path] = stat.version, replace(entry, content=content_id(data))
-            if change.before.content in (
-                None,
-                now[path].content,
-            ):  # what is not the agent's is not ours to keep
+            # What is not the agent's is not ours to keep.
+            if change.before.content in (None, now[path].content):
                 await asyncio.to_thread(contents.keep, data)
 
     await for_each(wanted, look_inside)
-    ours = {each.path for each in wanted}
     for change in wanted:
         path, entry = change.path, now[change.path]
         if entry.agrees_with(change.after):
@@ -127,7 +107,7 @@ def _shared(wanted: Sequence[Change], found: dict[str, paths.Found]) -> set[str]
 def _is_half_way(entry: Entry, change: Change) -> bool:
     """Whether `carry_out` could have left it so."""
     before, after = change.before, change.after
-    if entry == ABSENT or (entry.content == _EMPTY and "file" in (before.kind, after.kind)):
+    if entry == ABSENT or (entry.content == EMPTY and "file" in (before.kind, after.kind)):
         return True
     return any(entry.agrees_with(Entry(each.kind, each.content)) for each in (before, after))
 
@@ -148,7 +128,7 @@ def _needs_opening(change: Change, made: Plan) -> bool:
     return (before.mode or 0) & needed != needed
 
 
-async def carry_out(host: Host, made: Plan, content_of: Callable[[str], bytes]) -> list[str]:
+async def carry_out(host: Host, made: Plan) -> list[str]:
     """Gives what it could not put back, in words."""
     changes = sorted(made.changes, key=lambda each: each.path)
     replaced = list(filter(made.replaces, changes))
@@ -158,15 +138,15 @@ async def carry_out(host: Host, made: Plan, content_of: Callable[[str], bytes]) 
         for each in reversed(replaced)
         if each.before != ABSENT
     ]
-    first += [_making(each, content_of) for each in replaced if each.after != ABSENT]
+    first += [_making(each) for each in replaced if each.after != ABSENT]
     failed = await paths.alter(host, first)
 
     async def write(change: Change) -> None:
         content = change.after.content
-        now = _EMPTY if made.replaces(change) else change.before.content
+        now = EMPTY if made.replaces(change) else change.before.content
         if change.after.kind == "file" and content and content != now:
             version = None if made.replaces(change) else made.versions[change.path]
-            await _write(host, change.path, content_of(content), version, now)
+            await _write(host, change.path, _kept(content), version, now)
 
     await for_each(changes, write)
     stayed = {each.path for each in failed}
@@ -177,12 +157,16 @@ async def carry_out(host: Host, made: Plan, content_of: Callable[[str], bytes]) 
     return [f"{each.path} {words.get(each.verb)}" for each in failed]
 
 
-def _making(change: Change, content_of: Callable[[str], bytes]) -> Alteration:
+def _kept(content: str) -> bytes:
+    if (data := contents.find(content)) is None:
+        raise FileError("An old content has just gone from Farhand's folder.", "FS_NOT_FOUND")
+    return data
+
+
+def _making(change: Change) -> Alteration:
     after = change.after
     if after.kind == "link":
-        return Alteration(
-            "link", change.path, content_of(after.content or "").decode(errors="surrogateescape")
-        )
+        return Alteration("link", change.path, _kept(after.content or "").decode(errors="surrogateescape"))
     return Alteration("mkdir" if after.kind == "folder" else "create", change.path)
 
 
@@ -196,9 +180,8 @@ def _finishing(change: Change, made: Plan, stayed: set[str]) -> list[Alteration]
         is_new or is_given or after.mode != before.mode or _needs_opening(change, made)
     ):
         mode = _USUAL_MODE[after.kind] if after.mode is None else after.mode
-        steps.append(
-            Alteration("chmod", change.path, f"{mode:05o}")
-        )  # with four digits, a folder keeps setgid
+        # With four digits, a folder would keep its setgid bit.
+        steps.append(Alteration("chmod", change.path, f"{mode:05o}"))
     return steps
 
 

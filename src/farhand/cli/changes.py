@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_PATHS_LISTED = 10
-
 SetId = Annotated[str | None, typer.Argument(metavar="[ID]", help="A change set.")]
 
 
@@ -36,12 +34,7 @@ def changes(name: SetId = None, as_json: AsJson = False) -> None:
     if as_json:
         print_json(list(map(kept.facts, sets)))
         return
-    for found in sets:
-        rows = kept.rows(found)
-        more = [f"and {len(rows) - _PATHS_LISTED} more"] * (len(rows) > _PATHS_LISTED)
-        print(kept.heading(found), *rows[:_PATHS_LISTED], *more, sep="\n  ")
-    if not sets:
-        print("No change has been recorded.")
+    print("\n".join(map(kept.outline, sets)) or "No change has been recorded.")
 
 
 @app.command()

@@ -42,10 +42,10 @@ def list_servers(as_json: AsJson = False) -> None:
     loaded, statuses = config.load(), Statuses.load()
     warn(*loaded.warnings)
     if as_json:
-        passwords = Passwords.load()
+        passwords, servers = Passwords.load(), persons_client().servers
         print_json(
             [
-                describing.as_json(each, statuses.of(each), persons_client().servers.sandbox_of(each))
+                describing.as_json(each, statuses.of(each), servers.sandbox_of(each))
                 | _passwords(each, passwords)
                 for each in loaded.servers.values()
             ]

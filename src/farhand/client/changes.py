@@ -16,17 +16,17 @@ from farhand.client.actions import Part
 from farhand.client.keeping import id_of, owner_of
 from farhand.client.road import Road
 from farhand.client.targets import Target
-from farhand.client.watching import LEFT_OUT
 from farhand.errors import ConfigError, FarhandError, InputError, MovedError
 from farhand.gate import effects
 from farhand.host.protocol import Host
-from farhand.text import visible
+from farhand.text import first_lines, visible
 from farhand.workspace.place import Place
 
-__all__ = ["LEFT_OUT", "TOOL", "ChangeSet", "Changes", "Row"]
+__all__ = ["TOOL", "Changes", "Row"]
 
 TOOL = "remote_changes"
 _DIFFS_AT_ONCE = 200
+_PATHS_LISTED = 10
 
 
 class Row(NamedTuple):
@@ -131,6 +131,11 @@ class Changes:
         when = f"{found.heading.time.astimezone():%Y-%m-%d %H:%M:%S}"
         return visible(f"{found.id}  {when}  {first}{f', and {len(more)} more' * bool(more)}{state}")
 
+    def outline(self, found: ChangeSet) -> str:
+        """Its heading, and under that its first paths."""
+        rows = first_lines([*map(str, self.rows(found))], _PATHS_LISTED)
+        return "\n  ".join([self.heading(found), *rows])
+
     async def diff(self, name: str | None = None) -> Sequence[Row]:
         """With secrets masked. It is judged as a read of each file."""
         road, found = self._road, self.get(name)
@@ -147,12 +152,9 @@ class Changes:
     def target(self, found: ChangeSet, server: str) -> Target:
         with self._road.resolving(TOOL, server, f"change set {found.id}"):
             target = self._road.resolver.alias(server)
-            for then in {step.address for step in found.steps if step.server == server} - {
-                target.server.address
-            }:
-                raise MovedError(
-                    f"Change set {found.id} was made on {then}, but {server} is now {target.server.address}."
-                )
+            now = target.server.address
+            if then := {step.address for step in found.steps if step.server == server} - {now}:
+                raise MovedError(f"Change set {found.id} was made on {min(then)}, but {server} is now {now}.")
         return target
 
     async def inside(self, target: Target, changes: Sequence[Change]) -> Sequence[bool]:
@@ -176,14 +178,10 @@ class Changes:
     async def fetch(self, host: Host, found: ChangeSet, ids: set[str]) -> set[str]:
         """Bring here the contents that only the server's checkpoints have. Gives those that nobody has."""
         missing = {each for each in ids if await asyncio.to_thread(contents.find, each) is None}
-        for address, workspace in {
-            (each.address, each.workspace) for each in found.steps if each.server == host.name
-        }:
-            while (
-                missing
-                and workspace
-                and (got := await Checkpoints(host, address, workspace).contents([*missing]))
-            ):
+        steps = (each for each in found.steps if each.server == host.name)
+        for address, workspace in {(each.address, each.workspace) for each in steps if each.workspace}:
+            checkpoints = Checkpoints(host, address, workspace)
+            while missing and (got := await checkpoints.contents([*missing])):
                 missing -= await asyncio.to_thread(lambda: set(map(contents.keep, got.values())))
         return missing
 

@@ -42,14 +42,15 @@ class Copies:
         with road.resolving(TOOL, ", ".join(targets), summary):
             hosts = await asyncio.gather(*(self._host(side, targets) for side in sides))
         plan = await ends.plan(*sides, *hosts)
-        what = await self._effects(plan, targets)
+        # No fact can stop a person's copy, so none is worth a round trip.
+        is_inside = not road.is_a_person and await self._in_workspace(plan.target, targets)
+        what = await self._effects(plan, targets, to_inside=is_inside)
         action = road.propose(TOOL, str(plan), [Part.on(targets[alias], *what) for alias in plan.servers])
         if action.asks and (place := plan.target.place):  # nobody is asked about a copy that cannot be made
             await self._check_permission(plan.target, place, targets[place.alias])
         step = before = None
         if plan.target.host and not road.is_a_person:
             step = keeping.Keeping(road, targets[plan.target.host.name], summary)
-            is_inside = await self._in_workspace(plan.target, targets)
             before = partial(step.copy, plan.target.host, plan.target, in_workspace=is_inside)
             action = replace(action, remark=_about_undoing(plan, in_workspace=is_inside))
         clearance = await road.clear(action)
@@ -103,11 +104,13 @@ class Copies:
     async def _host(self, side: Side, targets: dict[str, Target]) -> Host | None:
         return (await self._road.files(targets[side.alias], side.path)).host if side.alias else None
 
-    async def _effects(self, plan: Plan, targets: dict[str, Target]) -> list[effects.Effect]:
-        if self._road.is_a_person:  # whose copy no fact can stop, so none is worth a round trip
+    async def _effects(
+        self, plan: Plan, targets: dict[str, Target], *, to_inside: bool
+    ) -> list[effects.Effect]:
+        if self._road.is_a_person:
             return [effects.Upload(in_workspace=False)]
         source, target = plan.source, plan.target
-        from_inside, to_inside = [await self._in_workspace(end, targets) for end in (source, target)]
+        from_inside = await self._in_workspace(source, targets)
         policies = tuple(each.policy for each in targets.values())
         user = targets[target.host.name].policy.other_user if target.host else None
         return [

@@ -15,7 +15,6 @@ from farhand.changes import contents, journal, paths
 from farhand.changes.checkpoints import TOO_LARGE
 from farhand.changes.entries import ABSENT, Change, Entry
 from farhand.changes.journal import Heading, Step
-from farhand.changes.reverting import for_each
 from farhand.client.located import Located
 from farhand.client.road import Road
 from farhand.client.targets import Target
@@ -24,6 +23,7 @@ from farhand.gate.credentials import reads_credentials
 from farhand.gate.redaction import redact_command
 from farhand.host import protocol
 from farhand.host.protocol import Host
+from farhand.host.tasks import for_each
 from farhand.transfer.copying import Arrival
 from farhand.transfer.ends import End
 from farhand.workspace.files import Files

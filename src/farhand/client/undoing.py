@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from farhand.changes import contents, reverting
+from farhand.changes import reverting
 from farhand.changes.entries import Change
 from farhand.changes.journal import Heading
 from farhand.changes.reverting import Plan
 from farhand.client.actions import Part
-from farhand.client.changes import LEFT_OUT, TOOL, Changes, Row, rows_of, undos_of
+from farhand.client.changes import TOOL, Changes, Row, rows_of, undos_of
 from farhand.client.keeping import Keeping, id_of, owner_of
 from farhand.client.road import Road
 from farhand.client.targets import Target
+from farhand.client.watching import LEFT_OUT
 from farhand.errors import FarhandError, FileError, LinkLostError
 from farhand.gate import effects
 from farhand.host.protocol import Host
-from farhand.text import visible
+from farhand.text import first_lines, visible
 
 __all__ = ["Undo", "Undoing"]
 
@@ -74,7 +75,7 @@ class Undoing:
         rows = [f"[{row}]" for row in self._described(servers).rows]
         parts = [Part.on(each.target, *await self._writes(each)) for each in servers]
         action = road.propose(TOOL, f"undo change set {self._found.id}", parts)
-        clearance = await road.clear(replace(action, diff=_first(rows, "[and {} more]")))
+        clearance = await road.clear(replace(action, diff=first_lines(rows, _NAMED, "[and {} more]")))
         servers = await self._plan() if clearance.was_approved else servers
         with road.acting_on_all(clearance):
             try:
@@ -94,7 +95,7 @@ class Undoing:
             left = [
                 f"{target.name}:{remark}."
                 for target, host, plan in servers
-                for remark in await reverting.carry_out(host, plan, _kept_content)
+                for remark in await reverting.carry_out(host, plan)
             ]
         except FarhandError as error:
             message = f"{error} The undo was cut short, and has lost nothing. Undo {self._found.id} again."
@@ -147,23 +148,13 @@ class Undoing:
             if each.unkept
         ]
         problems = [f"Of one command, {each}." for each in self._found.problems]
-        remarks = [*_first([*left, *unkept], "And {} more."), *problems, _BEYOND]
+        remarks = [*first_lines([*left, *unkept], _NAMED, "And {} more."), *problems, _BEYOND]
         return Undo(
             self._found.id, self._heading.id if rows or self._begun else None, rows, [*map(visible, remarks)]
         )
 
 
-def _kept_content(name: str) -> bytes:
-    if (data := contents.find(name)) is None:
-        raise FileError("An old content has just gone from Farhand's folder.", "FS_NOT_FOUND")
-    return data
-
-
-def _first(lines: Sequence[str], more: str) -> list[str]:
-    return [*lines[:_NAMED], *[more.format(len(lines) - _NAMED)] * (len(lines) > _NAMED)]
-
-
 def _not_undone(why: str, paths: Sequence[str], code: str) -> FileError:
     return FileError(
-        visible(f"Nothing was undone, because {why}: {', '.join(_first(paths, 'and {} more'))}."), code
+        visible(f"Nothing was undone, because {why}: {', '.join(first_lines(paths, _NAMED))}."), code
     )

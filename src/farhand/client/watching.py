@@ -14,10 +14,11 @@ from farhand.client.road import Road
 from farhand.client.targets import Target
 from farhand.errors import FarhandError
 from farhand.gate.assessment import assess
-from farhand.text import visible
+from farhand.text import first_names, visible
 
 LEFT_OUT = f"ignored files, files over {limits.KEPT_FILE_BYTES // limits.MIB} MiB and nested repositories"
 _NAMED = 5
+_HOW_TO_UNDO = f". remote_changes can undo that. It leaves out {LEFT_OUT}"
 _UNRECORDED = "what it changed is not recorded and cannot be undone"
 
 
@@ -108,17 +109,11 @@ class Watch:
 
     def _in_words(self, changes: list[Change], root: str) -> str:
         names = [each.path.removeprefix(f"{root}/") for each in changes]
-        more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
-        once = f". remote_changes can undo that. It leaves out {LEFT_OUT}" * self.road.conversation.is_news(
-            "undo"
-        )
-        return visible(f"changed while it ran: {', '.join(names[:_NAMED])}{more}{once}")
+        once = _HOW_TO_UNDO if self.road.conversation.is_news("undo") else ""
+        return visible(f"changed while it ran: {first_names(names, _NAMED)}{once}")
 
 
 def _unless_credentials(change: Change) -> Change:
-    why = (
-        None
-        if "folder" in (change.before.kind, change.after.kind)
-        else why_unkept(change.path, 0, in_workspace=True)
-    )
-    return replace(change, unkept=change.unkept or why)
+    if change.unkept or "folder" in (change.before.kind, change.after.kind):
+        return change
+    return replace(change, unkept=why_unkept(change.path, 0, in_workspace=True))

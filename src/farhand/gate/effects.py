@@ -28,7 +28,6 @@ class Policy(NamedTuple):
         route = [each for each in server.route if not each.is_unregistered_user]
         allowlist, writable = server.read_only_allowlist, server.sandbox_writable
         chosen = route[-1]  # `USER@ALIAS` has no settings of its own
-        choices = (chosen.checkpoints, settings.checkpoints, (chosen.sandbox or settings.sandbox) != "off")
         return cls(
             any(settings.always_ask if each.always_ask is None else each.always_ask for each in route),
             server.trusted,
@@ -36,7 +35,7 @@ class Policy(NamedTuple):
             server.as_user if server.is_unregistered_user else None,
             server.sandbox or settings.sandbox,
             tuple(settings.sandbox_writable if writable is None else writable),
-            next(each for each in choices if each is not None),
+            settings.has_checkpoints(chosen.sandbox) if chosen.checkpoints is None else chosen.checkpoints,
         )
 
 

@@ -1,10 +1,12 @@
 """Tasks that serve one call."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_AT_ONCE = 8
 
 
 async def assisted(main: Coroutine[Any, Any, T], *helpers: Coroutine[Any, Any, None]) -> T:
@@ -47,3 +49,14 @@ async def side_by_side(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]]) -> None:
+    """A few at a time."""
+    shared = iter(items)
+
+    async def take_turns() -> None:
+        for item in shared:
+            await work(item)
+
+    await side_by_side(take_turns() for _ in range(_AT_ONCE))

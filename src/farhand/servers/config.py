@@ -18,6 +18,7 @@ from farhand.servers.server import Server, describe_problem
 from farhand.settings import VARIABLES, Settings, overrides
 from farhand.ssh import discovery, pasted_keys
 from farhand.ssh.destination import only_an_alias
+from farhand.text import first_names
 
 if TYPE_CHECKING:
     from tomlkit import TOMLDocument
@@ -27,9 +28,7 @@ _NAMES_SHOWN = 30
 
 
 def _some(names: Iterable[str]) -> str:
-    names = list(names)
-    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more or "none"
+    return first_names(list(names), _NAMES_SHOWN) or "none"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from farhand.client.client import Client
 from farhand.tools.tool import Arguments, Result, Tool
 
 _SETS_LISTED = 20
-_PATHS_LISTED = 10
 
 
 class RemoteChanges(Arguments):
@@ -26,13 +25,9 @@ def _within(client: Client, lines: Sequence[str]) -> str:
 async def remote_changes(client: Client, arguments: RemoteChanges) -> Result:
     changes, name = client.changes, arguments.id or None
     if arguments.action == "list":
-        lines, sets = [], changes.list(_SETS_LISTED)
-        for found in sets:
-            rows = changes.rows(found)
-            lines += [changes.heading(found), *(f"  {row}" for row in rows[:_PATHS_LISTED])]
-            lines += [f"  and {len(rows) - _PATHS_LISTED} more"] * (len(rows) > _PATHS_LISTED)
-        data = {"change_sets": list(map(changes.facts, sets))}
-        return Result("\n".join(lines) or "This conversation has no recorded changes.", data)
+        sets = changes.list(_SETS_LISTED)
+        text = "\n".join(map(changes.outline, sets)) or "This conversation has no recorded changes."
+        return Result(text, {"change_sets": list(map(changes.facts, sets))})
     if arguments.action == "diff":
         found = changes.get(name)
         rows = await changes.diff(found.id)

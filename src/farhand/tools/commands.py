@@ -24,13 +24,13 @@ ShellCommand = Annotated[
 Unconfined = Annotated[
     bool, Field(description="Only after the sandbox has denied it: ask the person to run it outside, once.")
 ]
-WAY_OUT = "If it needs more, repeat it with `unconfined`, which asks the person."
+WAY_OUT = "If it needs more, {} with `unconfined`, which asks the person."
 TimeoutMs = Annotated[
     int | None, Field(ge=1, le=_DAY_MS, description="Kill the command after this long. Default: two minutes.")
 ]
 
 
-def _report(client: Client, ran: Completed, way_out: str = WAY_OUT) -> Result:
+def _report(client: Client, ran: Completed, to_go_on: str = "repeat it") -> Result:
     notice = f"[truncated: these are the last {client.config.settings.output_max_bytes} bytes]\n"
     lines = [notice * ran.stdout_truncated + ran.stdout.removesuffix("\n")] if ran.stdout else []
     lines += ["[stderr]", notice * ran.stderr_truncated + ran.stderr.removesuffix("\n")] if ran.stderr else []
@@ -42,7 +42,7 @@ def _report(client: Client, ran: Completed, way_out: str = WAY_OUT) -> Result:
         lines.append("[timed out and was killed; the server confirmed the kill]")
     else:
         lines.append("[timed out; the kill was not confirmed, so it may still be running]")
-    lines += filter(None, [client.commands.sandbox_note(ran.server, ran.sandbox, way_out)])
+    lines += filter(None, [client.commands.sandbox_note(ran.server, ran.sandbox, WAY_OUT.format(to_go_on))])
     lines += [f"[{redact(ran.checkpoint_note)}]"] if ran.checkpoint_note else []
     data = {name: value for name, value in asdict(ran).items() if value or name not in _ONLY_IF_SET}
     return Result("\n".join(lines), data)
@@ -99,7 +99,7 @@ async def ssh_exec(client: Client, arguments: SshExec) -> Result:
         arguments.command, arguments.host, arguments.connection, arguments.port, arguments.key_path
     )
     ran = await client.commands.run(cleared, cleared.parts[0], arguments.timeout_ms)
-    return _report(client, ran, WAY_OUT.replace("repeat it", "use remote_exec"))
+    return _report(client, ran, "use remote_exec")
 
 
 TOOLS: tuple[Tool[Any], ...] = (

@@ -13,12 +13,11 @@ from farhand.gate.redaction import redact
 from farhand.jobs.job import NAMED_AT_MOST, Job, describe_forgetting, last_line, without_colours
 from farhand.jobs.reading import News
 from farhand.text import visible
-from farhand.tools.commands import Unconfined
+from farhand.tools.commands import WAY_OUT, Unconfined
 from farhand.tools.tool import Arguments, Result, Tool
 
 _LINE_WIDTH = 200
 _LONGEST_WAIT_MS = 86_400_000
-_WAY_OUT = "If it needs more, start it again with `unconfined`, which asks the person."
 
 
 class RemoteJob(Arguments):
@@ -68,7 +67,7 @@ def _with_sandbox(client: Client, job: Job, result: Result, output: str = "") ->
     if not job.sandbox:
         return result
     confinement = job.sandbox.after(without_colours(output), has_failed=bool(job.exit_code))
-    note = client.commands.sandbox_note(job.server, confinement, _WAY_OUT)
+    note = client.commands.sandbox_note(job.server, confinement, WAY_OUT.format("start it again"))
     return Result(
         f"{result.text}\n{note}" if note else result.text, result.data | {"sandbox": asdict(confinement)}
     )

@@ -48,7 +48,7 @@ class Controls(BaseModel, extra="forbid"):
             sandbox=settings.sandbox != "off",
             sandbox_offline=settings.sandbox == "offline",
             sandbox_writable="\n".join(settings.sandbox_writable),
-            checkpoints=settings.sandbox != "off" if settings.checkpoints is None else settings.checkpoints,
+            checkpoints=settings.has_checkpoints(),
             classifier_provider=classifier.provider if classifier else "",
             classifier_model=classifier.model if classifier else "",
             desktop_enabled=settings.desktop_enabled,

@@ -1,4 +1,4 @@
-// ctx.shell: a command whose folder is remote runs there, unconfined, and its result claims no sandbox.
+// ctx.shell: a command whose folder is remote runs there, and its result claims only the server's sandbox.
 import { ENV_OVERRIDES } from "@deepseek-ai/dsh-bash-local";
 import { SandboxBashExecutor } from "@deepseek-ai/dsh-bash-sandbox";
 import { currentToolCall, toolCall } from "./conversation.js";
