@@ -13,6 +13,7 @@ from farhand.gate import audit
 from farhand.host.python_driver import PythonHost
 from farhand.servers import registry
 from tests.changes.trees import tree
+from tests.ssh.terminal import Terminal
 from tests.support.cli import farhand
 from tests.support.mcp import Person, call, mcp_client, refusal, text_of
 
@@ -194,6 +195,26 @@ async def test_over_mcp_and_on_the_command_line(box, model):
     assert file.read_text() == old
     farhand("undo", "--yes")
     assert file.read_text() == new
+
+
+async def test_at_a_terminal_undo_shows_what_it_will_do_and_asks(box, model):
+    await rewrite(model, "main.py", "two\n")
+
+    for answer, status, content in (("n", 1, "two\n"), ("y", 0, "one\n")):
+        with Terminal("undo") as terminal:
+            terminal.answer("Undo it?", answer)
+            assert "changed box:/srv/app/main.py" in terminal.finish(status).partition("Undo it?")[0]
+        assert box.local("/srv/app/main.py").read_text() == content
+
+
+async def test_a_long_list_counts_the_rest(box, model):
+    ran = await model.run("box", "touch a b c d e f g h i j k l")
+
+    listed = (await model.call_tool("remote_changes", {"action": "list"})).text
+
+    assert "changed while it ran: a, b, c, d, e and 7 more." in ran.checkpoint_note
+    assert listed.splitlines()[10:] == ["  created box:/srv/app/j", "  and 2 more"]
+    assert farhand("changes").stdout == f"{listed}\n"
 
 
 async def test_a_diff_is_a_read_and_an_undo_a_write_by_that_user(start_machine, asked):

@@ -1,5 +1,6 @@
 """The sandbox and "remember", through each front door that a model has."""
 
+import re
 import zipfile
 
 import pytest
@@ -8,7 +9,7 @@ from farhand import Client
 from farhand.gate import audit
 from farhand.servers import registry
 from tests.support.cli import farhand
-from tests.support.mcp import MODES, Person, call, mcp_client, text_of
+from tests.support.mcp import MODES, Person, call, mcp_client, refusal, text_of
 from tests.support.model import bash, use
 from tests.support.processes import free_port, wait_until
 
@@ -92,6 +93,26 @@ def test_no_write_leaves_through_the_harness_but_by_its_own_question(box, harnes
     assert "run in a sandbox" in str(harness.model.requests[0])
 
 
+def test_the_harness_is_told_of_denials_in_the_background_and_in_read_only_mode(start_box, harness):
+    box, mirror = start_box(abi=6), farhand("open", "box:/srv/app").stdout.strip()
+
+    _, background = harness.run(
+        mirror,
+        bash("touch /srv/else/new", run_in_background=True),
+        lambda model: use("job_output", job_id=re.search(r"bash-\w+", model.results[0].text)[0], wait=True),
+    )
+    reading, writing = harness.run(mirror, bash("python3 main.py"), bash("touch new"), mode="read-only")
+
+    assert "file access denied under workspace-write mode" in background.text
+    assert "file access denied under read-only mode" in writing.text
+    assert ("hello" in reading.text, list(box.local("/srv").glob("*/new")), harness.questions) == (
+        True,
+        [],
+        [],
+    )
+    assert {each.enforcement for each in audit.recent(9)} == {"partial"}
+
+
 def put_a_wheel(file):
     info = "greet-1.0.dist-info"
     with zipfile.ZipFile(file, "w") as wheel:
@@ -150,6 +171,8 @@ async def test_remembering_over_mcp(server, start_server, configure, mode):
         return len(person.questions) > before
 
     async with mcp_client("box:/srv/app", person=person, mode=mode) as client:
+        by_itself = {"server": "box", "command": "./tool sync", "remember": True}
+        assert "remember" in await refusal(client, "remote_exec", **by_itself)
         assert await is_asked(client, "./tool sync")
         person.content = {"approve": False, "remember": True}
         assert await is_asked(client, "./tool sync")

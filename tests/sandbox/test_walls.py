@@ -132,6 +132,18 @@ async def test_sockets(start_box, confined):
         assert await succeeding(client, commands) == commands[:2]
 
 
+async def test_an_ssh_agent_is_out_of_reach_even_in_a_temp_folder(box, confined):
+    client = confined()
+    agent = await client.jobs.start("box", "exec ssh-agent -D -a /tmp/agent", unconfined=True)
+    await client.jobs.wait(agent.id, until="SSH_AUTH_SOCK")
+    command = shell("SSH_AUTH_SOCK=/tmp/agent ssh-add -l")
+
+    outside, inside = [await client.run("box", command, unconfined=each) for each in (True, False)]
+
+    assert ("no identities" in outside.stdout, inside.exit_code, inside.sandbox.denied) == (True, 2, True)
+    await client.jobs.stop(agent.id)
+
+
 SOCKETS = ["AF_INET", "AF_INET6, socket.SOCK_DGRAM", "AF_INET, socket.SOCK_STREAM, 262", "AF_PACKET, 3"]
 
 
