@@ -26,7 +26,7 @@ from farhand.errors import (
 
 if TYPE_CHECKING:
     from farhand.client.client import Client
-    from farhand.client.commands import Completed
+    from farhand.client.completed import Completed
     from farhand.host.process import Process
     from farhand.jobs.job import Job
     from farhand.servers.server import Server
@@ -62,7 +62,7 @@ __all__ = [
 
 _MODULE_OF = {
     "Client": "client.client",
-    "Completed": "client.commands",
+    "Completed": "client.completed",
     "Process": "host.process",
     "Job": "jobs.job",
     "Server": "servers.server",

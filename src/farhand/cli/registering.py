@@ -24,6 +24,7 @@ _CLEARED: dict[str, tuple[str, Any]] = {
     "always-ask": ("always_ask", None),
     "allowlist": ("read_only_allowlist", None),
     "sandbox": ("sandbox", None),
+    "encoding": ("encoding", None),
     "password": ("password", ""),
     "sudo-password": ("sudo_password", ""),
     "via": ("via", None),
@@ -64,6 +65,9 @@ SandboxOption = Annotated[
     typer.Option(
         case_sensitive=False, help="Confine the model's commands to its workspace, and so ask less."
     ),
+]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of its files and output, such as gbk. By default UTF-8.")
 ]
 _TAILSCALE = "Connect with `tailscale ssh`."
 _TRUSTED = "Run the model's commands without asking, except high-risk ones."
@@ -143,6 +147,7 @@ def add(
     tailscale: Annotated[bool, typer.Option("--tailscale", help=_TAILSCALE)] = False,
     trusted: Annotated[bool, typer.Option("--trusted", help=_TRUSTED)] = False,
     sandbox: SandboxOption = None,
+    encoding: Encoding = None,
 ) -> None:
     """Register an ssh login or, with --as, --container or --enter, a hop. Nothing is sent to it yet."""
     from farhand.servers.server import Server
@@ -152,12 +157,8 @@ def add(
     if login is None and not hop:
         raise typer.BadParameter("Give [USER@]HOST, or one of --as, --container and --enter.")
     user, host = split_login(login or "")
-    fields = (
-        _given(
-            port=port, identity=identity, tags=tags, description=description, options=options, sandbox=sandbox
-        )
-        | hop
-    )
+    fields = _given(port=port, identity=identity, tags=tags, description=description, options=options)
+    fields |= _given(sandbox=sandbox, encoding=encoding) | hop
     transport = "tailscale" if tailscale else "ssh"
     server = Server.checked(alias=alias, host=host, user=user, transport=transport, trusted=trusted, **fields)
     persons_client().servers.check_new(server)  # before anyone types a password for nothing
@@ -187,6 +188,7 @@ def edit(
     tailscale: Annotated[bool | None, typer.Option(help=_TAILSCALE)] = None,
     trusted: Annotated[bool | None, typer.Option(help=_TRUSTED)] = None,
     sandbox: SandboxOption = None,
+    encoding: Encoding = None,
     driver: Annotated[Literal["auto", "shell"] | None, typer.Option(help="shell never uses Python.")] = None,
     always_ask: Annotated[bool | None, typer.Option(help="Override the always_ask setting.")] = None,
     allow: Annotated[
@@ -215,6 +217,7 @@ def edit(
         transport=None if tailscale is None else "tailscale" if tailscale else "ssh",
         trusted=trusted,
         sandbox=sandbox,
+        encoding=encoding,
         driver=driver,
         always_ask=always_ask,
         read_only_allowlist=allow and [prefix for prefix in allow if prefix],

@@ -13,7 +13,8 @@ from farhand.cli.output import complain, complaint
 from farhand.cli.prompts import offer_to_type_passwords
 from farhand.client.actions import Part
 from farhand.client.client import Client
-from farhand.client.commands import Stream, side_by_side
+from farhand.client.commands import Stream
+from farhand.client.fleets import Rollout
 from farhand.errors import FarhandError
 from farhand.text import visible
 
@@ -26,12 +27,12 @@ _LAST_LINE_SECONDS = 1.0
 class _Printer:
     """A sink. Pipes and files get the exact bytes; a terminal gets no control characters."""
 
-    def __init__(self, label: str) -> None:
+    def __init__(self, label: str, encoding: str) -> None:
         self._label = os.fsencode(label)
         self._partial: dict[Stream, bytes] = {"stdout": b"", "stderr": b""}
         # A chunk can end inside a character, which may be a control character.
         self._decoders = {
-            stream: codecs.getincrementaldecoder("utf-8")("backslashreplace")
+            stream: codecs.getincrementaldecoder(encoding)("backslashreplace")
             for stream in self._partial
             if getattr(sys, stream).isatty()
         }
@@ -66,13 +67,13 @@ def _tell_of_cut(server: str, why: str) -> None:
         print(visible(f"farhand: Lost the link to {server} ({why.rstrip('.')}). Resuming."), file=sys.stderr)
 
 
-async def run_in_terminal(client: Client, target: str, script: str) -> int:
-    """Run on `ALIAS` or on each server of `tag:NAME`, and return the exit code for a shell."""
+async def run_in_terminal(client: Client, target: str, script: str, rollout: Rollout) -> int:
+    """Run on `ALIAS`, or on each server of a tag or a list, and return the exit code for a shell."""
     offer_to_type_passwords(client)
-    cleared, is_group = await client.commands.clear(target, script), target.startswith("tag:")
+    cleared, is_group = await client.commands.clear(target, script), client.config.is_group(target)
 
     async def run(part: Part) -> int:
-        printer = _Printer(f"{part.name}: " if is_group else "")
+        printer = _Printer(f"{part.name}: " if is_group else "", part.encoding())
         stdin = b"" if is_group or os.isatty(0) else streams.piped_input()
         process, on_cut = None, partial(_tell_of_cut, part.name)
         try:
@@ -99,4 +100,8 @@ async def run_in_terminal(client: Client, target: str, script: str) -> int:
             await _remark(f"{part.name}: [exit code: {outcome.code}]")
         return outcome.code
 
-    return max(await side_by_side(map(run, cleared.parts)))
+    codes = await client.commands.on_each(cleared, rollout, run, lambda code: code == 0)
+    for server, skipped in codes.items():
+        if isinstance(skipped, FarhandError):
+            await _remark(visible(f"{server}: [skipped] {skipped}"))
+    return max(code for code in codes.values() if isinstance(code, int))

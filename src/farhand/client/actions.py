@@ -46,6 +46,10 @@ class Part:
     def on(cls, target: Target, *effects: Effect, folder: str | None = None) -> "Part":
         return cls(target.name, effects, target, folder)
 
+    def encoding(self, given: str | None = None) -> str:
+        assert self.target
+        return self.target.server.encoding_unless(given)
+
 
 @dataclass(frozen=True)
 class Action:

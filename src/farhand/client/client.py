@@ -5,15 +5,19 @@ import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 
+from farhand import charsets
 from farhand.client.admission import Admission
 from farhand.client.changes import Changes
-from farhand.client.commands import ClearedCommand, Commands, Completed
+from farhand.client.commands import ClearedCommand, Commands
+from farhand.client.completed import Completed
 from farhand.client.copies import Copies
 from farhand.client.desktop import Desktop
 from farhand.client.diagnosis import Check, examine
 from farhand.client.files import FileOperations
+from farhand.client.fleets import Rollout
 from farhand.client.folders import Folders
 from farhand.client.forwards import Forwards
 from farhand.client.jobs import Jobs
@@ -105,13 +109,15 @@ class Client:
         stdin: str = "",
         timeout_ms: int | None = None,
         unconfined: bool = False,
+        encoding: str | None = None,
     ) -> Completed:
         """Run a command to its end. A non-zero exit code is an ordinary result.
 
         `unconfined` asks the person to let it out of the sandbox, if it would be in one.
         """
+        charsets.chosen(encoding)  # nobody is asked about a call that is misspelt
         cleared = await self._clear_on_one(server, command, cwd, stdin, unconfined)
-        return await self.commands.run(cleared, cleared.parts[0], timeout_ms)
+        return await self.commands.run(cleared, cleared.parts[0], timeout_ms, encoding)
 
     async def run_each(
         self,
@@ -122,11 +128,16 @@ class Client:
         stdin: str = "",
         timeout_ms: int | None = None,
         unconfined: bool = False,
+        encoding: str | None = None,
+        parallel: int | None = None,
+        stop_on_failure: bool = False,
     ) -> dict[str, Completed | FarhandError]:
-        """The same on all of `tag:NAME` at once, after one question. A failure is that server's result."""
-        return await self.commands.run_on_each(
-            await self.commands.clear(servers, command, cwd, stdin, unconfined=unconfined), timeout_ms
-        )
+        """The same on all of `tag:NAME` or `a,b`, after one question. A failure is that server's result."""
+        charsets.chosen(encoding)
+        rollout, commands = Rollout(parallel, stop_on_failure), self.commands
+        cleared = await commands.clear(servers, command, cwd, stdin, unconfined=unconfined)
+        run = partial(commands.run, cleared, timeout_ms=timeout_ms, encoding=encoding)
+        return await commands.on_each(cleared, rollout, run, lambda ran: ran.succeeded)
 
     @asynccontextmanager
     async def open_process(
@@ -147,7 +158,7 @@ class Client:
     async def _clear_on_one(
         self, server: str, command: str, cwd: str | None, stdin: str | None, unconfined: bool
     ) -> ClearedCommand:
-        if server.startswith("tag:"):
+        if self.config.is_group(server):
             raise InputError(f"{server} may be several servers. Use `run_each`, or give one alias.")
         return await self.commands.clear(server, command, cwd, stdin, unconfined=unconfined)
 

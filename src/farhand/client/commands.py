@@ -1,54 +1,35 @@
 """Commands: from a name and a folder to a running `Process`, and to what it printed."""
 
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from farhand import limits
 from farhand.client import sandboxes
 from farhand.client.actions import Part
 from farhand.client.clearing import LOGIN_HOME, ClearedCommand, Clearing, Start
+from farhand.client.completed import Completed
+from farhand.client.fleets import Rollout
 from farhand.client.road import Attempt, Clearance, Road
 from farhand.client.watching import Watch
 from farhand.errors import FarhandError, InputError, LinkLostError, StartError
 from farhand.gate import decision, effects
 from farhand.gate.assessment import runs_sudo
 from farhand.gate.decision import Verdict
-from farhand.gate.redaction import CONTEXT_BYTES, redact_part
-from farhand.host.capture import Tail, collect
+from farhand.host.capture import drain
 from farhand.host.hops import sudo_commands
 from farhand.host.hops.sudo_commands import WithSudo
 from farhand.host.process import Process
 from farhand.host.protocol import Command, Host, Stream, carry_on, from_home
-from farhand.host.tasks import side_by_side
+from farhand.output.excerpt import Excerpting
 from farhand.servers import defaults
 from farhand.servers.confinement import Confinement
 from farhand.workspace.place import Place, locate, unmirror
 
-__all__ = ["ClearedCommand", "Commands", "Completed", "Stream", "side_by_side"]
+__all__ = ["ClearedCommand", "Commands", "Stream"]
 
-
-@dataclass(frozen=True)
-class Completed:
-    """A command that has ended. Of long output, the end is kept."""
-
-    server: str
-    exit_code: int | None
-    """None if a signal ended it, or if it timed out and its end was never seen."""
-    signal: str | None
-    stdout: str
-    stderr: str
-    stdout_truncated: bool
-    stderr_truncated: bool
-    timed_out: bool
-    kill_confirmed: bool | None
-    """After a timeout: whether the server saw all of it end."""
-    sandbox: Confinement | None = None
-    change_set: str | None = None
-    """With checkpoints, the id under which what changed while it ran is recorded."""
-    checkpoint_note: str = ""
-    """Those changes in a line, or else why they could not be recorded."""
+T = TypeVar("T")
 
 
 class Commands:
@@ -66,6 +47,9 @@ class Commands:
         policy = target.policy if target else effects.Policy.of(road.settings, None)
         return road.judge(effects.Run(command, cwd, stdin, policy), *road.entry(target))
 
+    def server_or_the_workspaces(self, name: str | None) -> str:
+        return self._road.alias_for("A command", name)
+
     async def clear(
         self,
         name: str,
@@ -77,7 +61,7 @@ class Commands:
         on_a_terminal: bool = False,
         unconfined: bool = False,
     ) -> ClearedCommand:
-        """Take a command for `ALIAS` or `tag:NAME` through the gate. Several servers share one question.
+        """Take a command for an alias, a tag or a list through the gate. Several servers share one question.
 
         `stdin` is None if the input will be written while it runs.
         """
@@ -161,14 +145,17 @@ class Commands:
         ):
             yield process
 
-    async def run(self, cleared: ClearedCommand, part: Part, timeout_ms: int | None = None) -> Completed:
-        """To its end, on one of its servers. What a model gets of the output is bounded and redacted."""
+    async def run(
+        self, cleared: ClearedCommand, part: Part, timeout_ms: int | None = None, encoding: str | None = None
+    ) -> Completed:
+        """To its end, on one of its servers. A model gets its output tidied, redacted and bounded."""
         settings, is_a_person = self._road.settings, self._road.is_a_person
         limit = limits.WHOLE_FILE_BYTES if is_a_person else settings.output_max_bytes
-        stdout, stderr = (Tail(limit, CONTEXT_BYTES) for _ in range(2))
+        stdout, stderr = (Excerpting(limit, part.encoding(encoding), is_exact=is_a_person) for _ in range(2))
 
-        def text(tail: Tail) -> str:
-            return tail.text if is_a_person else redact_part(bytes(tail.before), bytes(tail.data))
+        def so_far(ran: Completed) -> Completed:
+            excerpts = stdout.finish(redacted=not is_a_person), stderr.finish(redacted=not is_a_person)
+            return replace(ran, excerpts=excerpts).within(limit)
 
         stdin = cleared.clearance.action.stdin.encode(errors="replace")
         timeout_ms = timeout_ms or settings.exec_timeout_ms
@@ -177,40 +164,35 @@ class Commands:
                 self.attempting(cleared, part) as attempt,
                 _held(self._road, attempt, cleared, part, stdin, timeout=timeout_ms / 1000) as process,
             ):
-                ran = await collect(process, stdout, stderr, timeout_ms)
-                attempt.outcome = "timed-out" if ran.timed_out else None
+                ended = await drain(process, stdout.add, stderr.add, timeout_ms)
+                timed_out = process.was_stopped
+                attempt.outcome = "timed-out" if timed_out else None
         except LinkLostError as error:
-            streams = {"Its output so far": text(stdout), "Its stderr so far": text(stderr)}
-            so_far = "".join(f"\n[{name}]\n{each.rstrip()}" for name, each in streams.items() if each)
-            raise LinkLostError(f"{error}{so_far}") from None
-        return Completed(
-            part.name,
-            ran.exit.code,
-            ran.exit.signal,
-            text(stdout),
-            text(stderr),
-            stdout.truncated,
-            stderr.truncated,
-            ran.timed_out,
-            ran.exit.group_ended if ran.timed_out else None,
-            process.sandbox,
-            process.change_set,
-            process.checkpoint_note,
+            ran = so_far(Completed(part.name, None, None))
+            streams = {"Its output so far": ran.stdout, "Its stderr so far": ran.stderr}
+            shown = "".join(f"\n[{name}]\n{each.rstrip()}" for name, each in streams.items() if each)
+            raise LinkLostError(f"{error}{shown}") from None
+        return so_far(
+            Completed(
+                part.name,
+                ended.code,
+                ended.signal,
+                timed_out=timed_out,
+                kill_confirmed=ended.group_ended if timed_out else None,
+                sandbox=process.sandbox,
+                change_set=process.change_set,
+                checkpoint_note=process.checkpoint_note,
+            )
         )
 
-    async def run_on_each(
-        self, cleared: ClearedCommand, timeout_ms: int | None = None
-    ) -> dict[str, Completed | FarhandError]:
-        """In parallel. A server's failure is its own result."""
-
-        async def on(part: Part) -> Completed | FarhandError:
-            try:
-                return await self.run(cleared, part, timeout_ms)
-            except FarhandError as error:
-                return error
-
-        results = await side_by_side(map(on, cleared.parts))
-        return {part.name: result for part, result in zip(cleared.parts, results, strict=True)}
+    async def on_each(
+        self,
+        cleared: ClearedCommand,
+        rollout: Rollout,
+        work: Callable[[Part], Awaitable[T]],
+        succeeded: Callable[[T], bool],
+    ) -> dict[str, T | FarhandError]:
+        return await rollout.over(self._road, cleared.clearance, work, succeeded)
 
 
 async def _with_sudo(

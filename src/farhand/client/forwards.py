@@ -23,7 +23,7 @@ class Forwards:
         """On that server or, given None, on the workspace's. By default at the same port, if free."""
         road = self._road
         await road.begin()
-        alias = road.alias_for("open", server)
+        alias = road.alias_for("The action open", server)
         if not all(0 < each < 65536 for each in (port, port if local_port is None else local_port)):
             raise InputError("A port is a number from 1 to 65535.")
         summary = f"forward port {port}" + f" to local port {local_port}" * bool(local_port)

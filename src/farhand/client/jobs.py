@@ -20,7 +20,7 @@ from farhand.host.protocol import from_home
 from farhand.jobs import records
 from farhand.jobs.control import JOBS_AT_ONCE, LOG_BYTES, Control
 from farhand.jobs.job import NAMED_AT_MOST, Job, Log
-from farhand.jobs.reading import News, as_text
+from farhand.jobs.reading import News, as_text, end_that_fits
 from farhand.jobs.records import Record
 from farhand.jobs.terminal import Attachment
 from farhand.servers import sudo_passwords
@@ -58,9 +58,9 @@ class Jobs:
         """On that server or, given None, on the workspace's. A terminal with no command has a shell."""
         command = terminals.SHELL if terminal and not command.strip() else command
         await self._road.begin()
-        alias, commands = self._road.alias_for("start", server), Commands(self._road)
-        if alias.startswith("tag:"):
-            raise InputError("A job runs on one server: give its alias, not a tag.")
+        alias, commands = self._road.alias_for("The action start", server), Commands(self._road)
+        if self._road.state.config.is_group(alias):
+            raise InputError("A job runs on one server: give its alias, not a tag or a list.")
         if not command.strip():
             raise InputError("A job needs a command.")
         cleared = await commands.clear(
@@ -136,6 +136,10 @@ class Jobs:
         length = min(length, LOG_BYTES - 2 * CONTEXT_BYTES)
         start = offset and max(offset - CONTEXT_BYTES, 0)
         wide = await self.log(job_id, start, length + 2 * CONTEXT_BYTES)
+        if offset is None:
+            wide = await waiting.past_redraws(self._reader(records.find(job_id)), wide, 0, length)
+            shown = wide.data[CONTEXT_BYTES if wide.offset else 0 :]
+            length = await asyncio.to_thread(end_that_fits, wide.job, shown, length)
         log = wide.part(offset, length).in_whole_lines(from_the_end=offset is None)
         log = log if tail is None else log.last_lines(tail)
         before, after = wide.data[: log.offset - wide.offset], wide.data[log.next_offset - wide.offset :]
@@ -273,7 +277,9 @@ class Jobs:
                 raise
             message = f"The state of job {about.id} is unknown: it may still be running. {error}"
             raise ConnectError(message, error.kind, error.fix) from None
-        return Control(host, target.server.address, self._road.settings.probe_timeout_ms)
+        return Control(
+            host, target.server.address, self._road.settings.probe_timeout_ms, target.server.encoding_unless()
+        )
 
 
 def _batches(known: Sequence[Record]) -> Iterator[Sequence[Record]]:

@@ -140,10 +140,10 @@ class Road:
         workspace = self.workspace
         return workspace if workspace and workspace.alias == alias else None
 
-    def alias_for(self, action: str, server: str | None) -> str:
+    def alias_for(self, what: str, server: str | None) -> str:
         """The server that was named, or else the workspace's."""
         if not (alias := server or (self.workspace and self.workspace.alias)):
-            raise InputError(f"The action {action} needs `server`.")
+            raise InputError(f"{what} needs `server`, since there is no workspace on one.")
         return alias
 
     def own_workspace_on(self, target: Target) -> Place | None:

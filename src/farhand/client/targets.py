@@ -61,7 +61,7 @@ class Resolver:
     """The same folder, if it was given to the client instead of to `farhand open`."""
 
     def names(self, text: str) -> list[str]:
-        """The aliases that `ALIAS` or `tag:NAME` stands for."""
+        """The aliases that `ALIAS`, `tag:NAME` or a list of those stands for."""
         return [server.alias for server in self.config.select(text)]
 
     def alias(self, alias: str, path: str | None = None) -> Target:

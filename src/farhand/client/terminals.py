@@ -72,12 +72,12 @@ class JobTerminal:
             job = await waiting.catch_up(self._read, reading)
             await watch.end()
             if done.echo != "off" and not road.is_a_person and action.recorded_as:
-                shown = screen.as_lines(reading.recent[-_ECHO_BYTES:].decode(errors="replace"))
+                shown = screen.as_lines(job.decode(reading.recent[-_ECHO_BYTES:]))
                 attempt.recorded_as = self._summary(keystrokes.as_far_as_echoed(line, shown))
         if done.typed < len(keys.encode()):
             job.note = f"It took only the first {done.typed} bytes, since its program does not read them."
         job.add_note(watch.note)
-        return await waiting.hand_over(road, reading, job)
+        return await waiting.hand_over(road, self._read, reading, job)
 
     @asynccontextmanager
     async def attach(self) -> AsyncIterator[tuple[Attachment, str, bytes]]:

@@ -1,18 +1,20 @@
 """Waiting for a job's end, or for something in its output."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from farhand.client.road import Road
 from farhand.errors import ConnectError, InputError, JobError, LinkLostError
-from farhand.gate.redaction import redact
-from farhand.jobs.control import MOST_PATIENCE_SECONDS
-from farhand.jobs.job import Job, Log, without_colours
-from farhand.jobs.reading import KEPT_BYTES, News, Reading
+from farhand.gate.redaction import CONTEXT_BYTES, redact
+from farhand.jobs.control import LOG_BYTES, MOST_PATIENCE_SECONDS
+from farhand.jobs.job import Job, Log
+from farhand.jobs.reading import KEPT_BYTES, News, Reading, fits
 
 Read = Callable[[int | None, int, float, bool], Awaitable[Log]]
 """Takes an offset, a length, the server's patience, and whether this is a repeat."""
@@ -21,6 +23,10 @@ _PAUSE_SECONDS = 0.3
 _STEP_BYTES = KEPT_BYTES // 2
 """So that `until` sees each step together with the end of the one before."""
 _MATCH_BYTES = 8192
+_REDRAWN_BYTES = 8 * LOG_BYTES
+"""How far back a line is looked for behind a progress bar."""
+_OVERLAP_BYTES = 4
+"""A read leaves out a character that it would cut."""
 
 
 def _matcher(pattern: str) -> Callable[[str], bool]:
@@ -48,8 +54,7 @@ async def wait(road: Road, read: Read, reading: Reading, until: str | None, seco
             continue
         job = log.job
         if matches and log.data:
-            seen = await asyncio.to_thread(replace(reading).news, job, len(log.data) + _MATCH_BYTES)
-            matched = matches(without_colours(seen.output))
+            matched = matches(await asyncio.to_thread(_with_every_redraw, reading, job, len(log.data)))
         elapsed = time.monotonic() - started
         if matched or elapsed >= seconds or (job.has_ended and not (log.has_more and log.data)):
             break
@@ -59,7 +64,13 @@ async def wait(road: Road, read: Read, reading: Reading, until: str | None, seco
         patience = min(started + seconds - time.monotonic(), MOST_PATIENCE_SECONDS)
     if not matches and (job.log_bytes or 0) > reading.end:
         job = await catch_up(read, reading)
-    return (await hand_over(road, reading, job))._replace(matched=matched)
+    return (await hand_over(road, read, reading, job))._replace(matched=matched)
+
+
+def _with_every_redraw(reading: Reading, job: Job, new_bytes: int) -> str:
+    """A bar may have passed the state that is waited for."""
+    recent = reading.recent if job.terminal else re.sub(rb"\r(?!\n)", b"\n", reading.recent)
+    return replace(reading, recent=recent).news(job, new_bytes + _MATCH_BYTES).output
 
 
 async def _next(read: Read, reading: Reading, patience: float, *, in_order: bool, is_repeat: bool) -> Log:
@@ -81,10 +92,27 @@ async def catch_up(read: Read, reading: Reading) -> Job:
     return log.job
 
 
-async def hand_over(road: Road, reading: Reading, job: Job) -> News:
-    news = await asyncio.to_thread(replace(reading).news, job, road.settings.output_max_bytes)
+async def hand_over(road: Road, read: Read, reading: Reading, job: Job) -> News:
+    most, held = road.settings.output_max_bytes, Log(job, reading.end - len(reading.recent), reading.recent)
+    wider = replace(reading)
+    with suppress(ConnectError, LinkLostError):
+        wider.recent = (await past_redraws(read, held, reading.returned, most)).data
+    news = await asyncio.to_thread(wider.news, job, most)
     reading.mark_returned(news)
     return news
+
+
+async def past_redraws(read: Read, log: Log, earliest: int, most: int) -> Log:
+    """With earlier bytes, down to `earliest`, for as long as a progress bar leaves room for them."""
+    while log.offset > earliest and not log.job.terminal and CONTEXT_BYTES < len(log.data) < _REDRAWN_BYTES:
+        if not await asyncio.to_thread(fits, log.job, log.data[CONTEXT_BYTES:], most):
+            break
+        start = max(log.offset - LOG_BYTES + _OVERLAP_BYTES, earliest - CONTEXT_BYTES, 0)
+        earlier = await read(start, log.offset - start + _OVERLAP_BYTES, 0, False)
+        if earlier.next_offset < log.offset:  # someone has emptied the log
+            break
+        log = Log(log.job, start, earlier.data[: log.offset - start] + log.data)
+    return log
 
 
 def _progress(job: Job) -> str:

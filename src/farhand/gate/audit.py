@@ -47,8 +47,8 @@ class Record(BaseModel):
     """`on`, `offline` or `read-only`; or `lifted` if a person let it out."""
     enforcement: str | None = None
     outcome: str = "unknown"
-    """`exited`, `killed`, `timed-out`, `started`, `done`, `failed`, `cancelled`, `unknown`; or, if it was
-    not allowed, `declined`, `nobody-to-ask`, `refused`."""
+    """`exited`, `killed`, `timed-out`, `started`, `done`, `failed`, `cancelled`, `skipped`, `unknown`;
+    or, if it was not allowed, `declined`, `nobody-to-ask`, `refused`."""
     exit_code: int | None = None
 
     @property

@@ -1,28 +1,26 @@
 """Running a command to its end, or to a deadline, and keeping the tail of what it printed."""
 
 import asyncio
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, Callable
 from dataclasses import dataclass
 
 from farhand.host.process import Process
 from farhand.host.protocol import Command, Exit, Host, Runner, Stream
 
+_Take = Callable[[bytes], None]
+
 
 class Tail:
-    """The last `limit` bytes of a stream, and in `before` up to `context` of those that they follow."""
+    """The last `limit` bytes of a stream."""
 
-    def __init__(self, limit: int, context: int = 0) -> None:
+    def __init__(self, limit: int) -> None:
         self.data = bytearray()
-        self.before = bytearray()
         self.truncated = False
         self._limit = limit
-        self._context = context
 
     def add(self, chunk: bytes) -> None:
         self.data += chunk
         if len(self.data) > self._limit:
-            self.before += self.data[: -self._limit]
-            del self.before[: max(0, len(self.before) - self._context)]
             del self.data[: -self._limit]
             self.truncated = True
 
@@ -40,15 +38,21 @@ class Captured:
     timed_out: bool
 
 
-async def collect(process: Process, stdout: Tail, stderr: Tail, timeout_ms: int) -> Captured:
-    """Read a process to its end, and stop it at the deadline. After an error the tails hold what had come."""
+async def drain(process: Process, stdout: _Take, stderr: _Take, timeout_ms: int) -> Exit:
+    """Read a process to its end, and stop it at the deadline."""
     timer = asyncio.get_running_loop().call_later(timeout_ms / 1000, process.stop)
     try:
         async for stream, data in process:
-            (stdout if stream == "stdout" else stderr).add(data)
+            (stdout if stream == "stdout" else stderr)(data)
     finally:
         timer.cancel()
-    return Captured(stdout, stderr, await process.wait(), process.was_stopped)
+    return await process.wait()
+
+
+async def collect(process: Process, *, timeout_ms: int, max_bytes: int) -> Captured:
+    stdout, stderr = Tail(max_bytes), Tail(max_bytes)
+    ended = await drain(process, stdout.add, stderr.add, timeout_ms)
+    return Captured(stdout, stderr, ended, process.was_stopped)
 
 
 async def capture(
@@ -60,7 +64,7 @@ async def capture(
     stdin: bytes | AsyncIterable[bytes] = b"",
 ) -> Captured:
     async with Process(host, command, stdin=stdin) as process:
-        return await collect(process, Tail(max_bytes), Tail(max_bytes), timeout_ms)
+        return await collect(process, timeout_ms=timeout_ms, max_bytes=max_bytes)
 
 
 async def stdout_of(runner: Runner, script: str, max_bytes: int) -> str:

@@ -6,8 +6,6 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_AT_ONCE = 8
-
 
 async def assisted(main: Coroutine[Any, Any, T], *helpers: Coroutine[Any, Any, None]) -> T:
     """Await `main` while the helpers run. Its end cancels them, and an error in one of them cancels it."""
@@ -51,12 +49,12 @@ async def side_by_side(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]]) -> None:
-    """A few at a time."""
+async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]], at_once: int = 8) -> None:
+    """A few at a time, begun in their order."""
     shared = iter(items)
 
     async def take_turns() -> None:
         for item in shared:
             await work(item)
 
-    await side_by_side(take_turns() for _ in range(_AT_ONCE))
+    await side_by_side(take_turns() for _ in range(at_once))

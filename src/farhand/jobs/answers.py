@@ -26,12 +26,14 @@ class _Line(NamedTuple):
     node: str
 
 
-def parse(answer: bytes, separator: str, known: Sequence[Record], address: str) -> tuple[list[Job], bytes]:
+def parse(
+    answer: bytes, separator: str, known: Sequence[Record], address: str, encoding: str
+) -> tuple[list[Job], bytes]:
     """The jobs, and what was printed after them. `address` is the machine that answered."""
     lines, sizes, ports, *ends, rest = answer.split(f"{separator}\n".encode())
     size_of = {name: int(size) for size, name in map(str.split, sizes.decode().strip().splitlines())}
     jobs = [
-        _job(record, _line(text, record), size_of.get(f"{record.id}/log", 0), end, address)
+        _job(record, _line(text, record), size_of.get(f"{record.id}/log", 0), end, address, encoding)
         for record, text, end in zip(known, lines.splitlines(), ends, strict=True)
     ]
     listening = {(job_id, int(port, 16)) for job_id, port in map(str.split, ports.decode().splitlines())}
@@ -47,10 +49,10 @@ def _line(text: bytes, record: Record) -> _Line:
     return _Line(job_id, state, code, was_full, limit, remaining, node)
 
 
-def _job(record: Record, line: _Line, size: int, end: bytes, address: str) -> Job:
+def _job(record: Record, line: _Line, size: int, end: bytes, address: str, encoding: str) -> Job:
     if line.state == "missing":
         return _without_a_folder(record, line.node, address)
-    latest = end.decode(errors="replace")
+    latest = end.decode(encoding, "replace")
     if size > LATEST_BYTES:
         latest = latest.partition("\n")[2] or latest
     if record.terminal:
@@ -72,6 +74,7 @@ def _job(record: Record, line: _Line, size: int, end: bytes, address: str) -> Jo
         remaining_pids=pids,
         log_bytes=size,
         latest_output=latest,
+        encoding=encoding,
         note=" ".join(filter(None, notes)) or None,
     )
 

@@ -41,6 +41,7 @@ class Control:
     address: str
     """What the server is registered as."""
     timeout_ms: int
+    encoding: str
 
     async def start(
         self,
@@ -148,7 +149,7 @@ class Control:
         )
         answer = await self._call(script, [function, *(record.id for record in known), *more])
         try:
-            return answers.parse(answer, separator, known, self.address)
+            return answers.parse(answer, separator, known, self.address, self.encoding)
         except ValueError:
             raise self._garbled() from None
 

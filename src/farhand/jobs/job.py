@@ -7,7 +7,9 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from farhand.charsets import UTF_8
 from farhand.jobs.records import Record
+from farhand.output.redraws import as_last_drawn
 
 State = Literal["running", "finished", "gone", "unknown"]
 
@@ -21,7 +23,7 @@ def without_colours(output: str) -> str:
 
 
 def last_line(output: str) -> str:
-    return next(reversed(without_colours(output).rstrip().splitlines()), "")
+    return next(reversed(as_last_drawn(output).rstrip().splitlines()), "")
 
 
 class Job(Record):
@@ -39,6 +41,11 @@ class Job(Record):
     latest_output: str = ""
     note: str | None = None
     """Why it is `gone` or `unknown`, what remains of it, or what cut its log short."""
+    encoding: str = Field(UTF_8, exclude=True)
+    """Of its log."""
+
+    def decode(self, data: bytes) -> str:
+        return data.decode(self.encoding, "replace")
 
     @classmethod
     def unknown(cls, record: Record, why: str) -> Self:
@@ -88,7 +95,9 @@ class Log:
         log = cls(job, offset, data)
         if log.is_last:
             return log
-        return cls(job, offset, data[: codecs.utf_8_decode(data, "replace", False)[1] or len(data)])
+        decoder = codecs.getincrementaldecoder(job.encoding)("replace")
+        decoder.decode(data)
+        return cls(job, offset, data[: len(data) - len(decoder.getstate()[0]) or len(data)])
 
     def part(self, offset: int | None, length: int) -> "Log":
         """What a read of that many bytes from `offset` on, or of the last ones, would have given."""
@@ -113,7 +122,7 @@ class Log:
 
     @property
     def text(self) -> str:
-        return self.data.decode(errors="replace")
+        return self.job.decode(self.data)
 
     @property
     def next_offset(self) -> int:

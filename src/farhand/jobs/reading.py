@@ -1,11 +1,13 @@
 """A job's output as a model is given it: what is new to it, as text, without secrets."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from farhand.gate.redaction import CONTEXT_BYTES, redact, redact_part
 from farhand.jobs import screen
 from farhand.jobs.job import Job, Log
+from farhand.output.redraws import as_last_drawn
 
 KEPT_BYTES = 256 * 1024
 """A screen is drawn from no more than this."""
@@ -25,14 +27,23 @@ class News(NamedTuple):
 
 def as_text(job: Job, before: bytes, part: bytes, after: bytes = b"") -> tuple[str, bool]:
     """A part of its log, and whether that is given as a screen. Around it lie `before` and `after`."""
-    near = before[-CONTEXT_BYTES:]
-    if not job.terminal:
-        return redact_part(near, part, after), False
-    earlier, new = before.decode(errors="replace"), part.decode(errors="replace")
-    if new and screen.is_full_screen(earlier, new):
+    earlier, new = job.decode(before), job.decode(part)
+    if job.terminal and new and screen.is_full_screen(earlier, new):
         return redact(screen.as_screen(earlier + new)), True
-    around = (screen.as_lines(each.decode(errors="replace")).encode() for each in (near, part, after))
-    return redact_part(*around), False
+    as_lines = screen.as_lines if job.terminal else as_last_drawn
+    around = (job.decode(before[-CONTEXT_BYTES:]), new, job.decode(after))
+    return redact_part(*(as_lines(each).encode() for each in around)), False
+
+
+def fits(job: Job, part: bytes, most: int) -> bool:
+    """Whether it is within that many bytes, if redraws and colours do not count."""
+    return len(part) <= most or len(as_last_drawn(job.decode(part)).encode()) <= most
+
+
+def end_that_fits(job: Job, data: bytes, most: int) -> int:
+    """The size of the longest end of `data` that `fits`."""
+    longer = range(min(most, len(data)) + 1, len(data) + 1)
+    return longer.start - 1 + bisect_left(longer, True, key=lambda size: not fits(job, data[-size:], most))
 
 
 @dataclass
@@ -64,8 +75,10 @@ class Reading:
             self.recent = self.recent[-CONTEXT_BYTES:]
 
     def news(self, job: Job, most: int) -> News:
-        """The last `most` of the bytes that have not been returned."""
-        count = min(max(self.end - self.returned, 0), most, KEPT_BYTES - CONTEXT_BYTES, len(self.recent))
+        """Of what has not been returned, the end that comes to `most` bytes."""
+        context = CONTEXT_BYTES if len(self.recent) >= KEPT_BYTES and len(self.recent) < self.end else 0
+        unreturned = self.recent[max(len(self.recent) - max(self.end - self.returned, 0), context) :]
+        count = end_that_fits(job, unreturned, most)
         start = len(self.recent) - count
         output, is_screen = as_text(job, self.recent[:start], self.recent[start:])
         offset = self.end - count

@@ -94,10 +94,18 @@ class Config:
             return Server.unregistered(name, host=name)
         return self.server(name)
 
+    def is_group(self, target: str) -> bool:
+        """Whether it is a tag or a list. An alias may hold a comma too."""
+        return target.startswith("tag:") or ("," in target and not self.find(target))
+
     def select(self, target: str) -> list[Server]:
-        """The servers that `ALIAS` or `tag:NAME` stands for: at least one."""
-        if not target.startswith("tag:"):
+        """The servers that `ALIAS`, `tag:NAME` or a list of those stands for: at least one, and each once."""
+        if not self.is_group(target):
             return [self.server(target)]
+        is_a_tag = any(f"tag:{tag}" == target for server in self.servers.values() for tag in server.tags)
+        if "," in target and not is_a_tag:
+            names = [name for each in target.split(",") if (name := each.strip())] or [""]
+            return [*{server.alias: server for name in names for server in self.select(name)}.values()]
         tag = target.removeprefix("tag:")
         if tagged := [server for server in self.servers.values() if tag in server.tags]:
             return tagged

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator, model_validator
 
+from farhand import charsets
 from farhand.errors import ConnectError, FailureKind, InputError
 from farhand.settings import Number, Sandbox, ServerPath
 from farhand.ssh import pasted_keys
@@ -45,6 +46,8 @@ class Server(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
     transport: Transport = "ssh"
     options: tuple[str, ...] = ()
     driver: Literal["auto", "shell"] = "auto"
+    encoding: charsets.Encoding | None = None
+    """Of its files and output. Unset, that is UTF-8, or for another user their server's."""
     trusted: bool = False
     always_ask: bool | None = None
     """Unset means the global setting; so it does for the four that follow."""
@@ -125,6 +128,12 @@ class Server(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
         if "root" in (self.as_user, self.user):
             return None
         return f"root@{self.via if self.as_user and self.via else self.alias}"
+
+    def encoding_unless(self, given: str | None = None) -> str:
+        """The codec for its files and output, unless a call has `given` its own."""
+        if self.as_user and self._parent:
+            return self._parent.encoding_unless(given or self.encoding)
+        return charsets.chosen(given, self.encoding)
 
     def behind(self, parent: "Server | None") -> Self:
         linked = self.model_copy()

@@ -10,10 +10,12 @@ from farhand.client.client import Client
 from farhand.client.jobs import TOOL
 from farhand.errors import InputError
 from farhand.gate.redaction import redact
-from farhand.jobs.job import NAMED_AT_MOST, Job, describe_forgetting, last_line, without_colours
+from farhand.jobs.job import NAMED_AT_MOST, Job, describe_forgetting, last_line
 from farhand.jobs.reading import News
+from farhand.output.redraws import as_last_drawn
 from farhand.text import visible
-from farhand.tools.commands import WAY_OUT, Unconfined
+from farhand.tools.commands import Unconfined
+from farhand.tools.outcomes import WAY_OUT
 from farhand.tools.tool import Arguments, Result, Tool
 
 _LINE_WIDTH = 200
@@ -60,13 +62,13 @@ class RemoteJob(Arguments):
 
 
 def _facts(job: Job) -> dict[str, Any]:
-    return job.model_dump(mode="json") | {"latest_output": redact(job.latest_output)}
+    return job.model_dump(mode="json") | {"latest_output": redact(as_last_drawn(job.latest_output))}
 
 
 def _with_sandbox(client: Client, job: Job, result: Result, output: str = "") -> Result:
     if not job.sandbox:
         return result
-    confinement = job.sandbox.after(without_colours(output), has_failed=bool(job.exit_code))
+    confinement = job.sandbox.after(output, has_failed=bool(job.exit_code))
     note = client.commands.sandbox_note(job.server, confinement, WAY_OUT.format("start it again"))
     return Result(
         f"{result.text}\n{note}" if note else result.text, result.data | {"sandbox": asdict(confinement)}
@@ -90,7 +92,7 @@ async def _list(client: Client, arguments: RemoteJob) -> Result:
     left_out = Counter(job.state for job in older if not job.is_active)
     lines = [f"Not shown: {count} older jobs that are {state}." for state, count in left_out.items()]
     for job in named:
-        last = last_line(redact(without_colours(job.latest_output)))
+        last = last_line(redact(as_last_drawn(job.latest_output)))
         lines += [
             visible(job.summary, keep="\n"),
             f"  started {job.started:%Y-%m-%d %H:%M} UTC: {visible(job.command[:_LINE_WIDTH])}",

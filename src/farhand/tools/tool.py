@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from farhand.client.client import Client
 from farhand.errors import InputError
@@ -16,6 +16,12 @@ from farhand.settings import Settings
 
 class Arguments(BaseModel, extra="forbid"):
     """Subclasses keep to flat fields with descriptions, which every client's schema dialect accepts."""
+
+
+Encoding = Annotated[
+    str | None,
+    Field(description="Such as gbk, shift-jis or latin-1. Default: the server's setting, else UTF-8."),
+]
 
 
 @dataclass(frozen=True)

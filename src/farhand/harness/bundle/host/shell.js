@@ -15,13 +15,20 @@ export default class FarhandBashExecutor extends SandboxBashExecutor {
   async execute(spec) {
     if (!isRemote(spec.workdir)) return super.execute(spec);
     // As for a local command, the process and its result both say how it was confined.
-    const onEnd = (/** @type {{sandbox?: object}} */ { sandbox }) => {
-      if (sandbox) running.sandbox = sandbox;
+    /** @type {{sandbox?: object, stdout?: object, stderr?: object}} */
+    let ended = {};
+    const onEnd = (/** @type {typeof ended} */ answer) => {
+      ended = answer;
+      if (answer.sandbox) running.sandbox = answer.sandbox;
     };
     const running = await this.executeArgv({ ...spec, onEnd }, ["bash", "-c", spec.command]);
-    return SandboxBashExecutor.decorateResult(running, (/** @type {object} */ result) =>
-      running.sandbox ? { ...result, sandbox: running.sandbox } : result,
-    );
+    // The harness keeps only the end of long output. Python has kept its start too.
+    return SandboxBashExecutor.decorateResult(running, (/** @type {any} */ result) => ({
+      ...result,
+      stdout: { ...result.stdout, ...ended.stdout },
+      stderr: { ...result.stderr, ...ended.stderr },
+      ...(ended.sandbox && { sandbox: ended.sandbox }),
+    }));
   }
 
   /** @param {any} spec @param {any[]} rest */
@@ -33,7 +40,7 @@ export default class FarhandBashExecutor extends SandboxBashExecutor {
     // Of the environment, only what keeps programs from paging and colouring crosses over.
     const params = { command, workdir, stdin, env: ENV_OVERRIDES, grace_ms: local.graceMs, timeout_ms };
     const { conversation, ticket, on } = (caller && currentToolCall(caller)) ?? {};
-    const whose = { conversation, ticket, mode: sandboxPolicy?.mode };
+    const whose = { conversation, ticket, mode: sandboxPolicy?.mode, max_bytes: local.stdio.stdout.maxBytes };
     return { ...local, remote: { method: "bash", params: { ...params, ...whose }, on, onEnd } };
   }
 }
