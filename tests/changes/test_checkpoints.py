@@ -8,6 +8,7 @@ import pytest
 from farhand import Client, limits
 from farhand.servers import registry
 from tests.changes.trees import tree
+from tests.host.far import Flights, until
 from tests.support.cli import farhand
 from tests.support.model import bash, use
 from tests.support.processes import wait_until
@@ -42,6 +43,37 @@ async def test_it_names_what_changed_and_what_it_left_out(box, model, client, mo
         "main.py",
         "old",
     ]
+
+
+async def test_both_checkpoints_share_the_commands_round_trip(box, model, monkeypatch):
+    await model.run("box", "touch first")
+    ran = await Flights(monkeypatch).one(model.run("box", "touch second"))
+    assert shown(model, ran.change_set) == ["created second"]
+    assert not [*box.local("/srv/home/.farhand/checkpoints").glob("*/work/note.*")]
+
+
+@pytest.mark.parametrize("kind", ["python", "shell"])
+async def test_a_command_waits_for_its_checkpoint_and_is_not_timed_meanwhile(start_server, kind):
+    server = start_server(kind).register(checkpoints=True, trusted=True)
+    server.put("/srv/app/main.py", "")
+    server.put("/srv/home/.bash_profile", "PATH=/srv/bin:$PATH\n")
+    held = "touch /srv/held; while [ -e /srv/hold ]; do sleep 0.01; done"
+    server.put("/srv/bin/git", f'#!/bin/sh\n{held}; exec /usr/bin/git "$@"\n').chmod(0o755)
+    hold = server.put("/srv/hold", "")
+    async with Client("box:/srv/app") as model:
+        cancelled = asyncio.create_task(model.run("box", "touch never"))
+        await until(server.local("/srv/held").exists)
+        cancelled.cancel()
+        await asyncio.wait([cancelled])
+        server.local("/srv/held").unlink()
+
+        running = asyncio.create_task(model.run("box", "touch late", timeout_ms=1000))
+        await until(server.local("/srv/held").exists)
+        await asyncio.wait([running], timeout=1.2)
+        hold.unlink()
+        ran = await running
+        assert (ran.timed_out, shown(model, ran.change_set)) == (False, ["created late"])
+    assert not server.local("/srv/app/never").exists()
 
 
 async def test_what_was_ignored_is_not_taken_for_new_and_stays(box, model):

@@ -126,7 +126,7 @@ def test_tags_connections_and_new_destinations_each_take_one_approval(harness, s
         answers=["allowed-once", "rejected", "allowed-once", "allowed-once"],
     )
 
-    assert tagged.text.count("done") == 2
+    assert "== one, two ==\ndone\n" in tagged.text
     assert (first.home / "both").exists()
     assert (second.home / "both").exists()
     assert "one, two" in harness.questions[0]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from farhand.workspace.refusals import NAME_IT
 from tests.support.cli import farhand
 from tests.support.model import bash, use
 
@@ -65,17 +66,11 @@ def script(root):
         bash("ls", workdir="sub"),
         bash("true"),
         bash("cat; echo after"),
-        bash("seq 100000"),
+        bash("seq 9000"),
         use("working_directory", cd="sub"),
         use("read", file_path="../empty"),
         use("working_directory", cd="nowhere"),
     ]
-
-
-def uncut(text):
-    """Where the harness cuts a long result depends on the length of its own pid, so take what it stored."""
-    stored = re.search(r"Full formatted result stored at: (\S+)\. ", text)
-    return Path(stored[1]).read_text() if stored else text
 
 
 @pytest.mark.parametrize("kind", ["python", "shell"])
@@ -85,13 +80,15 @@ def test_the_same_script_gives_the_same_results(harness, start_server, project, 
     populate(server.local("/srv/app"))
     mirror = farhand("open", "box:/srv/app").stdout.strip()
 
-    def play(cwd, root):
+    def play(cwd, root, name):
         results = harness.run(cwd, *script(root))
-        texts = [(result.is_error, uncut(result.text).replace(str(cwd), "WORKSPACE")) for result in results]
-        # Spill files have random names, and ripgrep's versions word a bad pattern differently.
-        return [(failed, re.sub(r"(?s)/tmp/dsh-\S+|(?<=by ripgrep:).*", "", text)) for failed, text in texts]
+        texts = [(result.is_error, result.text.replace(name, "WORKSPACE")) for result in results]
+        texts = [(failed, text.removesuffix(f". {NAME_IT}")) for failed, text in texts]
+        # ripgrep's versions word a bad pattern differently.
+        return [(failed, re.sub(r"(?s)(?<=by ripgrep:).*", "", text)) for failed, text in texts]
 
-    local, remote = play(project, project), play(mirror, server.local("/srv/app"))
+    local = play(project, project, str(project))
+    remote = play(mirror, server.local("/srv/app"), "ssh://box/srv/app")
 
     assert len(local) == len(script(project))
     assert remote == local

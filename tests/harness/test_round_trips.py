@@ -24,15 +24,17 @@ def trips(harness, isolated, monkeypatch):
         yield lambda: lines.read().split()
 
 
-@pytest.mark.parametrize(("kind", "most"), [("python", 2), ("shell", 3)])
+@pytest.mark.parametrize(("kind", "most"), [("python", 1), ("shell", 2)])
 def test_a_step_takes_few_round_trips(harness, start_server, trips, kind, most):
     start_server(kind).register().put("/srv/app/src/deep/main.py", "one\n")
     steps = [
         use("read", file_path="src/deep/main.py"),
         use("edit", file_path="src/deep/main.py", old_string="one", new_string="two"),
         use("write", file_path="src/deep/main.py", content="three\n"),
-        use("write", file_path="lib/new.py", content="four\n"),
+        use("write", file_path="src/new.py", content="four\n"),
         use("grep", pattern="three"),
+        use("grep", pattern="three", path="src/deep"),
+        use("glob", pattern="*.py"),
         bash("ls"),
         "Done.",
     ]
@@ -44,10 +46,10 @@ def test_a_step_takes_few_round_trips(harness, start_server, trips, kind, most):
     )
 
     assert not any(result.is_error for result in results)
-    opening, read, *others = counts
+    opening, *others, command = counts
     assert len(opening) <= 7, counts  # it also looks for skills
-    assert len(read) == 1, counts
-    assert max(map(len, others)) <= most, counts
+    assert {*map(len, others)} == {1}, counts
+    assert len(command) == most, counts
 
 
 def test_a_step_sees_every_change_made_before_it(harness, server, mirror, trips):

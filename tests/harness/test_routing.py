@@ -75,7 +75,7 @@ def test_a_bare_path_is_local_unless_it_is_ambiguous(harness, server, mirror, pr
     assert "an error" in by_url.text
     assert in_url.text.strip() == "/srv/data"
     assert in_command.text.strip() == "/srv/app/main.py"
-    assert f"{Path(mirror).parent}/data/a.log" in grep.text
+    assert "ssh://box/srv/data/a.log" in grep.text
     assert glob.text.strip() == "main.py"
 
 

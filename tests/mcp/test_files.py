@@ -7,10 +7,9 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from farhand.client import search
 from farhand.gate import audit
 from farhand.host.fleet import Fleet
-from farhand.workspace import snapshot
+from farhand.workspace import findings, snapshot
 from tests.support.mcp import MODES, Person, call, refusal, text_of
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "a1B2c3"
@@ -90,7 +89,7 @@ async def test_each_call_takes_the_fewest_round_trips(server, connect, fleet, mo
         }.items():
             trips.append(0)
             await call(client, tool, **arguments)
-    assert trips == [1, 1, 1, 1, 1, 2, 2]
+    assert trips == [1] * 7
 
 
 async def test_edits_sent_at_once_all_land(server, connect):
@@ -158,7 +157,7 @@ async def test_paths_that_cannot_be_used(server, connect):
         "ssh://nowhere/x": "No server is called",
         "absent": '"ssh://box/srv/app/absent": not found',
         "a\0b": "NUL",
-        "binary": "binary file. The file tools take only UTF-8 text. Use remote_exec",
+        "binary": "binary file. For what is not text in some `encoding`, use remote_exec",
         "pipe": "not a regular file",
         ".": "not a regular file",
         "": "Bad arguments",
@@ -260,5 +259,5 @@ async def test_searching(start_server, connect, hide, monkeypatch):
         assert "Showing 250 of 10100 matches" in await found("grep", "hit", path="../many")
         server.put("/srv/app/locked", "").chmod(0)
         assert "Permission denied" in await found("grep", "no")
-        monkeypatch.setattr(search, "_RAW_BYTES", 1000)
+        monkeypatch.setattr(findings, "RAW_BYTES", 1000)
         assert "of more than" in await found("grep", "hit", path="../many")

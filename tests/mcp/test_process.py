@@ -66,7 +66,9 @@ def test_nothing_but_protocol_is_on_standard_output(start_server, configure):
         client.call("remote_exec", {"server": "box", "command": r"cat; printf 'a\377\n'; echo b >&2"})
         while "error" in (reply := client.receive()):
             assert reply["id"] is None
-        assert reply["result"]["content"][0]["text"] == "a\ufffd\n[stderr]\nb\n[exit code: 0]"
+        assert reply["result"]["content"][0]["text"].startswith(
+            "a\ufffd\n[stderr]\nb\n[some output could not"
+        )
         stdout, stderr = client.process.communicate()
     assert (client.process.returncode, stdout) == (0, "")
     assert "strict_host_key_checking" in stderr

@@ -36,7 +36,8 @@ async def test_output_that_is_cut_inside_the_key_shows_none_of_it(call, configur
     configure(output_max_bytes=100)
     result = await call("remote_exec", server="box", command="head -n 9 /srv/tls/site")
 
-    assert result.data["stdout"] == "[redacted]\n[redacted]\n"
+    assert result.data["stdout"].endswith("here]\n[redacted]\n[redacted]\n[redacted]\n")
+    assert shown_of(KEY, result.text) == []
 
 
 async def test_a_log_that_is_read_in_pages_shows_none_of_it(call, client, configure):

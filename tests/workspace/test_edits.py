@@ -3,11 +3,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from farhand.errors import FileError
-from farhand.workspace.edits import apply_edit, normalised
+from farhand.workspace.edits import Edit, normalised
 
 
 def edit(text, old, new, replace_all=False):
-    return apply_edit(text, old, new, replace_all=replace_all, shown="f")
+    return Edit(old, new, replace_all).apply(text, "f")
 
 
 @pytest.mark.parametrize(

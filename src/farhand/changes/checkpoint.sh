@@ -133,6 +133,7 @@ tidy() {
     [ "$(du -sk "$store" | cut -f 1)" -gt $((most_bytes / 512)) ]; do
     printf '%s\n' "$@" | head -n $((($# + 1) / 2)) | while IFS= read -r each; do rm -f "$each"; done
   done
+  find "$work" -name 'note.*' -mtime "+$days" -exec rm -f {} +
   touch "$store/version"
   find "${store%/*}"/*/version -mtime "+$days" | while IFS= read -r each; do rm -rf "${each%/version}"; done
   echo "$state $settled $tidied" >"$store/state"
@@ -160,17 +161,24 @@ compare() {
 
 # checkpoint FOLDER NAME RANDOM [SINCE] prints the checkpoint's name and the real folder. Given an earlier one that
 # differs, it goes on with three lists: the changes of the modes, those of the contents, and `list_once_ignored`.
+#
+# Of two that are sent together, the first has SINCE `+NOTE`, and leaves its name in a note. The second has `-NOTE`.
 checkpoint() {
   cd -P "$HOME" && home=$PWD
   cd -P "$1" || exit
   case $home/ in "${PWD%/}"/*) exit 4 ;; esac
   use_store "$2"
+  since=$4 note=$work/note.${4#?} used=
+  case $4 in
+    +*) since= ;;
+    -*) read -r since <"$note" && used=$note || exit ;;
+  esac
   choose_stat
   now=$(date +%s)
   export GIT_WORK_TREE="$PWD" as of_all now
   [ -e "$store/config" ] || make_store || exit
   take_lock "$store/lock" "$3" || { echo "$problem" >&2; exit 1; }
-  trap 'rm -f "$store/lock"' EXIT
+  trap 'rm -f "$store/lock" ${used:+"$used"}' EXIT
   trap 'exit 1' HUP PIPE TERM
   root=
   [ ! -e "$store/root" ] || IFS= read -r root <"$store/root"
@@ -181,8 +189,9 @@ checkpoint() {
     start_afresh
   fi
   [ ! -s "$work/found" ] || record || exit 1
+  case $4 in +*) echo "$state" >"$note" || exit ;; esac
   printf '%s\0' "$state" "$PWD"
-  [ -z "$4" ] || [ "$4" = "$state" ] || compare "${4%-*}" "${4#*-}" || exit 1
+  [ -z "$since" ] || [ "$since" = "$state" ] || compare "${since%-*}" "${since#*-}" || exit 1
   [ "$now" -lt $((tidied + 86400)) ] || tidy >/dev/null 2>&1
   exit 0
 }

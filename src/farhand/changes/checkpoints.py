@@ -1,5 +1,6 @@
 """What changed in a workspace between two moments, as `checkpoint.sh` finds it on the server."""
 
+import asyncio
 import hashlib
 import io
 import posixpath
@@ -16,6 +17,7 @@ from farhand.errors import FarhandError
 from farhand.host import payloads
 from farhand.host.capture import capture
 from farhand.host.protocol import Command, Host, carry_on
+from farhand.host.turns import Turn
 
 TOO_LARGE = f"it is over {limits.KEPT_FILE_BYTES // limits.MIB} MiB"
 _NESTED = "it is a repository of its own"
@@ -45,6 +47,9 @@ class Checkpoint(NamedTuple):
     """The workspace's real path."""
 
 
+Taken = tuple[Checkpoint, list[Change]]
+
+
 class Checkpoints:
     def __init__(self, host: Host, address: str, workspace: str) -> None:
         self._host = host
@@ -52,16 +57,25 @@ class Checkpoints:
         # Machines that share a home do not share a store.
         self._name = hashlib.sha256(ascii((address, workspace)).encode()).hexdigest()[:16]
 
-    async def take(self, since: Checkpoint | None = None) -> tuple[Checkpoint, list[Change]]:
+    async def take(self, since: Checkpoint | None = None) -> Taken:
         """Also gives what has changed `since`."""
-        call = ["checkpoint", self._workspace, self._name, secrets.token_hex(4), since.name if since else ""]
-        fields = (await self._call(call)).decode(errors="surrogateescape").split("\0")[:-1]
+        return await self._take(since.name if since else "")
+
+    def take_around(self) -> tuple[asyncio.Task[Taken], Turn, asyncio.Task[Taken]]:
+        """Two, the second since the first, and the turn of a command between them. All share a round trip."""
+        note, before = secrets.token_hex(6), Turn()
+        between = Turn(before)
+        first = asyncio.create_task(self._take(f"+{note}", before))
+        first.add_done_callback(lambda _: before.end())
+        return first, between, asyncio.create_task(self._take(f"-{note}", Turn(between)))
+
+    async def _take(self, since: str, turn: Turn | None = None) -> Taken:
+        call = ["checkpoint", self._workspace, self._name, secrets.token_hex(4), since]
+        fields = (await self._call(call, turn=turn)).decode(errors="surrogateescape").split("\0")[:-1]
         try:
             now = Checkpoint(*fields[:2])
             if not (_STATE.fullmatch(now.name) and now.root.startswith("/")):
                 raise ValueError
-            if since and since.root != now.root:
-                raise CheckpointError(f"the workspace has moved to {now.root}")
             return now, _changes(now.root, fields[2:]) if fields[2:] else []
         except (ValueError, TypeError):
             raise CheckpointError("the server's answer makes no sense") from None
@@ -77,7 +91,9 @@ class Checkpoints:
                 found[content_id(data)] = data
         return {name: found[name] for name in ids if name in found}
 
-    async def _call(self, words: list[str], stdin: bytes = b"", first_bytes: int = 0) -> bytes:
+    async def _call(
+        self, words: list[str], stdin: bytes = b"", first_bytes: int = 0, turn: Turn | None = None
+    ) -> bytes:
         script = "\n".join(
             [
                 payloads.shell_script("farhand.host.shell", "locking"),
@@ -95,7 +111,7 @@ class Checkpoints:
         }
         ran = await capture(
             self._host,
-            Command(script, "/", variables, posix=True, on_cut=carry_on),
+            Command(script, "/", variables, posix=True, on_cut=carry_on, turn=turn),
             timeout_ms=1000 * limits.CHECKPOINT_SECONDS,
             max_bytes=limits.WHOLE_FILE_BYTES,
             stdin=stdin,

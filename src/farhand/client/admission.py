@@ -5,25 +5,36 @@ conversation makes them. So each tool call is admitted first. What was cleared t
 which the tool's later call brings back.
 """
 
+import asyncio
 import posixpath
 import secrets
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from farhand.client import paths
 from farhand.client.actions import Part
 from farhand.client.commands import ClearedCommand, Commands
+from farhand.client.files import Change, FileOperations
 from farhand.client.located import Located, locate_on_server
 from farhand.client.road import Clearance, Road
 from farhand.client.search import Search
 from farhand.errors import FileError
 from farhand.gate.caller import Answer
+from farhand.host.protocol import Exit, Look, Sink
 from farhand.workspace.edits import Edit
 from farhand.workspace.place import Place
 
 _PROBED_NAMES = (".git", "AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
 _TICKETS_KEPT = 256
 """A call that is admitted and then never made leaves its ticket behind."""
+
+_Change = Callable[[FileOperations, Located], Awaitable[Change]]
+
+
+class _Unjudged(NamedTuple):
+    include: str | None
 
 
 def probes(folder: str) -> list[str]:
@@ -58,12 +69,36 @@ class Admission:
         return await Commands(self._road).clear(folder.alias, command, folder, stdin)
 
     async def search(self, place: Place, include: str | None) -> str:
-        search = Search(self._road)
-        return self._ticket(place, await search.clear(await search.locate(place), include))
+        """One that seems to need nobody's leave is judged as it is made, which saves a look."""
 
-    def cleared_search(self, ticket: object, place: Place) -> Clearance | None:
-        clearance = self._redeem(ticket, place)
-        return clearance if isinstance(clearance, Clearance) else None
+        async def clear(road: Road) -> Clearance | _Unjudged:
+            search = Search(road)
+            clearance = await search.clear(await search.locate(place), include)
+            return _Unjudged(include) if road.guess else clearance
+
+        return self._ticket(place, await self._road.guessing_first(clear))
+
+    async def ripgrep(
+        self,
+        ticket: object,
+        place: Place,
+        arguments: list[str],
+        operand: str,
+        cwd: str,
+        sink: Sink,
+        stop: asyncio.Event,
+    ) -> Exit:
+        """`Search.ripgrep`, under the ticket of a search by content if it has one."""
+        cleared = self._redeem(ticket, place)
+
+        async def on(road: Road) -> Exit:
+            search, clearance = Search(road), cleared if isinstance(cleared, Clearance) else None
+            where = await search.locate(place)
+            if isinstance(cleared, _Unjudged):
+                clearance = await search.clear(where, cleared.include)
+            return await search.ripgrep(where, arguments, operand, cwd, sink, stop, clearance)
+
+        return await (on(self._road) if isinstance(cleared, Clearance) else self._road.guessing_first(on))
 
     async def look(self, place: Place) -> None:
         """For a tool that shows only names."""
@@ -74,11 +109,32 @@ class Admission:
         if found := await self._locate(place):
             await self._clear_reading(found)
 
+    def guess(self, place: Place) -> Look | None:
+        """What a look would likely give, with no round trip. Only `make_change` may act on that."""
+        files = self._road.state.last_files(place.alias)
+        if not (files and files.host.alive) or self._road.caller.wider_mode:
+            return None
+        files.snapshot.expect(probes(posixpath.dirname(place.path)))
+        return files.snapshot.guess(place.path)
+
+    async def make_change(self, tool: str, spelled: Place, make: _Change) -> tuple[Place, Change]:
+        """A write or an edit that was admitted on a `guess`. Also gives where its path really led."""
+
+        async def on(road: Road) -> tuple[Place, Change]:
+            files = FileOperations(road)
+            found = await files.locate_change(tool, spelled)
+            if found.stat and road.judge(found.write).decision != "refuse":
+                async with road.doing(found.propose_reading("read")):  # the result shows the old text
+                    pass
+            return found.file.place, await make(files, found)
+
+        return await self._road.guessing_first(on)
+
     async def change(self, place: Place, edit: Edit | None) -> None:
         """A write or an edit. It is judged when it is made; here, nobody is asked about a hopeless one."""
         road = self._road
         with road.resolving("write", place.alias, f"{road.tool} {place.path}"):
-            found = await self._locate(place, for_a_change=True)
+            found = await self._locate(place)
         if not found or road.judge(found.write).decision == "refuse":
             return
         if road.caller.wider_mode:  # which the harness is about to ask the person for
@@ -92,15 +148,13 @@ class Admission:
         part = Part(place.alias, (), folder=None if command is None else place.path)
         self._road.record_wider_mode_withheld(command or f"{self._road.tool} {place.path}", part, answer)
 
-    async def _locate(self, place: Place, *, for_a_change: bool = False) -> Located | None:
+    async def _locate(self, place: Place) -> Located | None:
         """None for a path that the server cannot resolve. The harness's tool then says so itself."""
         road = self._road
         target = road.resolver.place(place)
         (await road.files(target, place.path)).snapshot.expect(probes(posixpath.dirname(place.path)))
         with suppress(FileError):
-            return await locate_on_server(
-                road, target, place, place.mirror, prefetch=True, for_a_change=for_a_change
-            )
+            return await locate_on_server(road, target, place, prefetch=True)
         return None
 
     async def _clear_reading(self, found: Located) -> None:

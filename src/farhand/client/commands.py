@@ -225,10 +225,11 @@ async def _held(
     host, command = await _with_sudo(road, files.host, command, cleared.clearance, part)
     hot, watch = files.snapshot.hot, Watch(road, command.script)
     if not (command.walls and command.walls.read_only):
-        await watch.begin(part.target, command.script, folder)
+        command = replace(command, turn=await watch.begin_around(part.target, command.script, folder))
     process = Process(host, command, stdin=stdin, then_look=hot, confinement=sandbox and sandbox.confinement)
     try:
         async with process, _seen_to_its_end(attempt, process):
+            await watch.until_its_turn()
             yield process
     except LinkLostError as error:
         raise LinkLostError(f"{error} How far the command got is unknown; it was not run again.") from None

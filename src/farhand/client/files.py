@@ -1,7 +1,8 @@
 """Reading, listing, writing and editing text files."""
 
 import asyncio
-from collections.abc import MutableMapping
+from collections.abc import AsyncIterator, MutableMapping
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -12,9 +13,11 @@ from farhand.client.located import Located, locate_on_server
 from farhand.client.road import Road
 from farhand.errors import FileError, InputError
 from farhand.host.protocol import ABSENT, Entry
-from farhand.workspace import refusals
+from farhand.workspace import lines, pictures, refusals
 from farhand.workspace.edits import Edit
 from farhand.workspace.files import Change, File, Files, Keeper, encoded
+from farhand.workspace.lines import Lines, Wanted
+from farhand.workspace.pictures import Picture
 from farhand.workspace.place import Place
 from farhand.workspace.refusals import refusal
 
@@ -36,14 +39,43 @@ class FileOperations:
     def __init__(self, road: Road) -> None:
         self._road = road
 
-    async def read(self, path: str) -> str:
-        road = self._road
-        place = await self._place(path)
-        found = await locate_on_server(road, road.resolver.place(place), place, prefetch=True)
-        async with road.doing(found.propose_reading("read")) as attempt:
-            stat, text = await (await attempt.files()).read_text(found.file)
-        road.state.versions[found.file.place] = stat.version
+    async def read(self, path: str, *, encoding: str | None = None) -> str:
+        async with self._reading(path, encoding) as (files, file):
+            stat, text = await files.read_text(file)
+        self._road.state.versions[file.place] = stat.version
         return text
+
+    async def view(
+        self, path: str, offset: int = 1, limit: int = 2000, *, encoding: str | None = None
+    ) -> Lines | Picture:
+        """Lines of a file of any size or of a `.gz`, or an image. A negative `offset` is from the end."""
+        if offset == 0 or limit < 1:
+            raise InputError("offset counts lines from 1, or from -1 at the end. limit is 1 or more.")
+        async with self._reading(path, encoding) as (files, file):
+            if picture := await self._picture(files, file):
+                return picture
+            stat, found = await lines.read(files, file, Wanted(offset, limit))
+        if not found.is_compressed:  # what was read of that is not what a write would replace
+            self._road.state.versions[file.place] = stat.version
+        return found
+
+    @asynccontextmanager
+    async def _reading(self, path: str, encoding: str | None) -> AsyncIterator[tuple[Files, File]]:
+        road, place = self._road, await self._place(path)
+        found = await locate_on_server(
+            road, road.resolver.place(place), place, prefetch=True, encoding=encoding
+        )
+        async with road.doing(found.propose_reading("read")) as attempt:
+            yield await attempt.files(), found.file
+
+    async def _picture(self, files: Files, file: File) -> Picture | None:
+        _, at_hand = files.snapshot.kept(file.place.path) or (None, b"")
+        if not (pictures.is_named_as_one(file.place.path) or pictures.begins_as_one(at_hand)):
+            return None
+        _, data = await files.read_bytes(file)
+        return await asyncio.to_thread(
+            pictures.fitted, data, self._road.settings.max_image_dimension, file.shown
+        )
 
     async def list(self, path: str | None = None) -> list[Entry]:
         """A folder's entries, by name. Names are no secret, so nobody is asked."""
@@ -54,28 +86,37 @@ class FileOperations:
             file = await files.resolve(place, place.url)
         return sorted(await files.list(file), key=lambda entry: entry.name)
 
-    async def write(self, path: str, text: str) -> Saved:
+    async def write(self, path: str, text: str, *, encoding: str | None = None) -> Saved:
         """Create a file and its missing folders, or replace one. A model must have read that first."""
         place = await self._place(path)
-        size = len(encoded(File(place, path), "write", text))
-        found = await self.locate_change("write", place)
-        expect = self._version_read(found, "write")
-        change = await self.write_located(found, text, expect)
-        self._road.state.versions[found.file.place] = change.version
-        return Saved(found.file.place.url, change.created, size)
+        return await self._road.guessing_first(
+            lambda road: FileOperations(road)._write(place, text, encoding)
+        )
 
-    async def edit(self, path: str, old: str, new: str, *, replace_all: bool = False) -> Saved:
+    async def _write(self, place: Place, text: str, encoding: str | None) -> Saved:
+        found = await self.locate_change("write", place, encoding=encoding)
+        change = await self.write_located(found, text, self._version_read(found, "write"))
+        self._road.state.versions[found.file.place] = change.version
+        return Saved(found.file.place.url, change.created, change.size)
+
+    async def edit(
+        self, path: str, old: str, new: str, *, replace_all: bool = False, encoding: str | None = None
+    ) -> Saved:
         """Replace literal text, and change no other byte. A model must have read the file first."""
         if old == new:
             raise InputError("old_string and new_string are the same, so there is nothing to change.")
-        place, state = await self._place(path), self._road.state
+        place, edit = await self._place(path), Edit(old, new, replace_all)
+        return await self._road.guessing_first(lambda road: FileOperations(road)._edit(place, edit, encoding))
+
+    async def _edit(self, place: Place, edit: Edit, encoding: str | None) -> Saved:
+        state = self._road.state
         async with state.edit_turns[place]:
-            found = await self.locate_change("edit", place)
+            found = await self.locate_change("edit", place, encoding=encoding)
             if found.stat is None:
                 raise refusal("read", found.file.shown, "not found", "FS_NOT_FOUND")
             versions = {} if self._version_read(found, "edit") is None else state.versions
-        change = await self.edit_located(found, Edit(old, new, replace_all), versions)
-        return Saved(found.file.place.url, False, len(change.after.encode(errors="replace")))
+        change = await self.edit_located(found, edit, versions)
+        return Saved(found.file.place.url, False, change.size)
 
     async def url(self, path: str | None = None) -> str:
         """`path` as `ssh://ALIAS/PATH`. The server is not asked."""
@@ -93,15 +134,19 @@ class FileOperations:
         if found.stat.kind != "file":
             raise refusal(verb, file.shown, "not a regular file", "FS_NOT_REGULAR_FILE")
         if read is None and not self._road.is_a_person:
+            if lines.is_named_as_compressed(file.place.path):
+                raise refusal(verb, file.shown, "it is compressed", "FS_NOT_TEXT")
             raise refusal(verb, file.shown, "it exists, and has not been read", "FS_NOT_OBSERVED")
         if read not in (None, found.stat.version):
             raise refusal(verb, file.shown, f"{refusals.CHANGED}, so read it again", "FS_STALE_VERSION")
         return read
 
-    async def locate_change(self, tool: str, place: Place, shown: str | None = None) -> Located:
+    async def locate_change(
+        self, tool: str, place: Place, shown: str | None = None, encoding: str | None = None
+    ) -> Located:
         road = self._road
         with road.resolving(tool, place.alias, f"{tool} {place.path}"):
-            return await locate_on_server(road, road.resolver.place(place), place, shown, for_a_change=True)
+            return await locate_on_server(road, road.resolver.place(place), place, shown, encoding=encoding)
 
     async def write_located(self, found: Located, text: str, expect: str | None, diff: int = 0) -> Change:
         """`expect` is a version, `ABSENT`, or None for any. Old text under `diff` bytes comes back."""
@@ -153,12 +198,14 @@ class FileOperations:
         return partial(keeping.Keeping(self._road, found.target, summary).write, found, files)
 
     async def _check_workspace(self, found: Located) -> None:
-        """A misspelt workspace must not come into being through a write."""
+        """A workspace that is misspelt, or gone, must not come into being through a write."""
         workspace = self._road.workspace
-        if workspace and found.in_workspace and self._road.state.workspace:
+        if workspace and found.in_workspace:
             root = (await found.files.look(workspace)).stat
             if root is None or root.kind != "directory":
-                message = f"The workspace {workspace.url} is not a folder. Check --workspace."
+                message = f"The workspace {workspace.url} is not a folder." + " Check --workspace." * bool(
+                    self._road.state.workspace
+                )
                 raise FileError(message, "FS_NOT_FOUND")
 
 

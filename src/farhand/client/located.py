@@ -56,19 +56,17 @@ async def locate_on_server(
     shown: str | None = None,
     *,
     prefetch: bool = False,
-    for_a_change: bool = False,
+    encoding: str | None = None,
 ) -> Located:
-    """One round trip at most. With it come the workspace's real path, with `prefetch` a small file, and
-    `for_a_change` the folders above it.
-    """
+    """One round trip at most. It also brings the folders above, and with `prefetch` a small file."""
+    encoding = target.server.encoding_unless(encoding)
     files, workspace = await road.files(target, place.path), road.own_workspace_on(target)
     if workspace:
         files.snapshot.expect([workspace.path])
-    if for_a_change:
-        files.snapshot.expect(str(each) for each in PurePosixPath(place.path.partition("\0")[0]).parents)
+    files.snapshot.expect(str(each) for each in PurePosixPath(place.path.partition("\0")[0]).parents)
     if prefetch and "\0" not in place.path and not reads_credentials(place.path):
         await files.snapshot.prefetch(place.path)
-    file = await files.resolve(place, shown or place.url)
+    file = (await files.resolve(place, shown or place.url))._replace(encoding=encoding)
     stat = (await files.look(file.place)).stat
     in_workspace = workspace is not None and await files.holds(workspace, file.place)
     return Located(road, target, files, place, file, stat, in_workspace)

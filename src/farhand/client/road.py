@@ -12,10 +12,11 @@ What an operation must see of a server before it can describe its effects, it ge
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeVar
 
 from farhand.client.actions import Action, Part, Sandbox
 from farhand.client.conversations import Conversation
@@ -24,6 +25,7 @@ from farhand.client.targets import Resolver, Target
 from farhand.errors import (
     ConfigError,
     ConnectError,
+    FileError,
     InputError,
     LinkLostError,
     MovedError,
@@ -41,7 +43,10 @@ from farhand.host.protocol import Host, from_home
 from farhand.settings import Settings
 from farhand.text import visible, well_formed
 from farhand.workspace.files import Files
+from farhand.workspace.guesses import Guess, WrongGuessError
 from farhand.workspace.place import Place, locate
+
+T = TypeVar("T")
 
 _NOT_APPROVED = {"declined": "declined", "unavailable": "nobody-to-ask", None: "cancelled"}
 """The outcome for each other answer to a question, and for none."""
@@ -76,19 +81,19 @@ class Clearance:
 class Attempt:
     """One part of a cleared action, while it is being done."""
 
-    def __init__(self, state: State, part: Part, reached: str | None) -> None:
+    def __init__(self, road: "Road", part: Part, reached: str | None) -> None:
         self.outcome: str | None = None
         """Unless it is set, the record says `done`, or what kind of error ended the attempt."""
         self.exit_code: int | None = None
         self.recorded_as: str | None = None
         """For an action that learns only by being done what its record may say."""
-        self._state = state
+        self._road = road
         self._part = part
         self._reached = reached
 
     async def files(self) -> Files:
         assert self._part.target
-        files = await self._state.files(self._part.target)
+        files = await self._road.reach(self._part.target)
         if self._reached not in (None, files.host.login.address):
             raise _changed(self._part)
         return files
@@ -122,6 +127,8 @@ class Road:
     caller: Caller
     tool: str | None = None
     """What questions and records call the operations, in place of their own names."""
+    guess: Guess | None = None
+    """With it, files are taken to be as they were last seen, and only what needs no person is done."""
 
     @property
     def settings(self) -> Settings:
@@ -175,7 +182,27 @@ class Road:
     async def files(self, target: Target, path: str) -> Files:
         """For a look at `path`, before there is an action to clear."""
         await self.enter(target, path)
-        return await self.state.files(target)
+        return await self.reach(target)
+
+    async def reach(self, target: Target) -> Files:
+        files = await self.state.files(target)
+        return self.guess.over(files) if self.guess else files
+
+    async def guessing_first(self, work: Callable[["Road"], Awaitable[T]]) -> T:
+        """Do a write or a search with no look before it. If that guess fails, nothing has happened."""
+        guessing = replace(self, guess=Guess())
+        try:
+            return await work(guessing)
+        except Exception as error:
+            if not guessing._may_be_the_guess(error):
+                raise
+        self.state.forget_looks()
+        return await work(self)
+
+    def _may_be_the_guess(self, error: BaseException) -> bool:
+        return bool(self.guess and not self.guess.is_confirmed) and isinstance(
+            error, WrongGuessError | FileError
+        )
 
     async def begin(self) -> None:
         """Start an operation that must see the servers as they are now, from the client's own workspace."""
@@ -215,6 +242,8 @@ class Road:
         judge = cache(self.judge)  # the servers of a tag mostly have the same effects
         verdict_of = {part.name: judge(*part.effects, *self.entry(part.target)) for part in parts}
         verdict = decision.strictest(verdict_of.values())
+        if self.guess and verdict.decision != "auto":
+            raise WrongGuessError
         return Action(self.tool or tool, summary, parts, stdin, verdict, verdict_of)
 
     async def clear(self, action: Action) -> Clearance:
@@ -266,7 +295,7 @@ class Road:
                 self._record(action.tool, action.on_record, part, decision.CHANGED_SERVER), "refused"
             )
             raise _changed(part)
-        attempt = Attempt(self.state, part, clearance.reached.get(part.name))
+        attempt = Attempt(self, part, clearance.reached.get(part.name))
         if not (clearance.was_approved or any(effect.is_always_recorded for effect in part.effects)):
             yield attempt
             return
@@ -282,7 +311,7 @@ class Road:
             try:
                 yield attempt
             except BaseException as error:
-                record.outcome = _outcome_of(error)
+                record.outcome = audit.VOID if self._may_be_the_guess(error) else _outcome_of(error)
                 raise
             finally:
                 record.outcome, record.exit_code = attempt.outcome or record.outcome, attempt.exit_code
@@ -341,5 +370,5 @@ class Road:
                 has_begun = True
                 yield
         finally:
-            if has_begun:
+            if has_begun and record.outcome != audit.VOID:
                 self.caller.record(record.model_dump(mode="json", exclude_none=True))

@@ -12,8 +12,9 @@ from farhand.client.road import Road
 from farhand.client.targets import Target
 from farhand.errors import FarhandError, LinkLostError, RefusedError
 from farhand.host.protocol import ABSENT, Entry, Look, Stat
-from farhand.workspace import completion, mirrors
+from farhand.workspace import completion, lines, mirrors
 from farhand.workspace.files import Candidate, File, Files
+from farhand.workspace.lines import Lines, Wanted
 from farhand.workspace.place import Place
 
 __all__ = ["ABSENT", "Look", "Stat", "View"]
@@ -56,16 +57,19 @@ class View:
 
     async def resolve(self, place: Place) -> File:
         """Raises why it cannot be."""
-        return await (await self._files(place)).resolve(place, place.mirror)
+        return await (await self._files(place)).resolve(place, place.url)
 
     async def list(self, file: File) -> list[Entry]:
         return await (await self._files(file.place)).list(file)
 
     async def read_text(self, file: File) -> str:
-        return (await (await self._files(file.place)).read_text(file))[1]
+        return (await (await self._files(file.place)).read_text(self._encoded(file)))[1]
 
     async def read_text_window(self, file: File, offset: int, length: int) -> tuple[str, int | None]:
-        return await (await self._files(file.place)).read_text_window(file, offset, length)
+        return await (await self._files(file.place)).read_text_window(self._encoded(file), offset, length)
+
+    async def read_lines(self, file: File, wanted: Wanted) -> tuple[Stat, Lines]:
+        return await lines.read(await self._files(file.place), self._encoded(file), wanted)
 
     async def read_bytes(self, file: File, limit: int) -> bytes:
         return (await (await self._files(file.place)).read_bytes(file, limit))[1]
@@ -97,6 +101,9 @@ class View:
                 files.snapshot.forget()
                 seen, was_lost = now, False
                 yield
+
+    def _encoded(self, file: File) -> File:
+        return file._replace(encoding=self._target(file.place).server.encoding_unless())
 
     async def _files(self, place: Place) -> Files:
         return await self._state.files(self._target(place))

@@ -24,6 +24,8 @@ from farhand.errors import ConfigError
 
 FILE_NAME = "audit.jsonl"
 INTENTS = "intents"
+VOID = "void"
+"""The outcome of what the server refused to begin, and is about to be tried again. It is not logged."""
 _ROOM_FOR_THE_OUTCOME = 64
 
 
@@ -155,9 +157,10 @@ class Log:
         """The action has happened, so a failure here must not take the place of its result."""
         record.time = datetime.now(UTC)
         try:
-            with suppress(OSError), intent.open("r+b") as file:  # in place, which needs no free space
-                file.write(record.line.ljust(os.fstat(file.fileno()).st_size))
-            _append(record.line)
+            if record.outcome != VOID:
+                with suppress(OSError), intent.open("r+b") as file:  # in place, which needs no free space
+                    file.write(record.line.ljust(os.fstat(file.fileno()).st_size))
+                _append(record.line)
             intent.unlink(missing_ok=True)
         except (OSError, ConfigError) as error:
             logging.getLogger("farhand").warning(

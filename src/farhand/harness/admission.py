@@ -8,11 +8,13 @@ from farhand.client.client import Client
 from farhand.errors import FarhandError, InputError
 from farhand.gate.pending import awaiting_approval
 from farhand.harness.conversation import ANSWERS, Json, client_for
-from farhand.harness.filesystem import remote
+from farhand.harness.filesystem import foreseen, remote
 from farhand.harness.wire import Call, Method
 from farhand.workspace import mirrors
 from farhand.workspace.edits import Edit
+from farhand.workspace.lines import is_named_as_compressed
 from farhand.workspace.place import SCHEME, Place, locate
+from farhand.workspace.snapshot import SMALL_FILE
 
 _PATH_ARGUMENT = {
     **dict.fromkeys(("read", "read_image", "write", "edit"), "file_path"),
@@ -21,7 +23,7 @@ _PATH_ARGUMENT = {
     "working_directory": "cd",
     "subagent": "cwd",
 }
-
+_CHECK_AS_THEY_GO = ("bash", "grep", "glob", "write", "edit")
 
 _NO_SANDBOX = (
     "No sandbox confines commands there, whatever else you were told: keep to the workspace unless the "
@@ -42,6 +44,7 @@ async def admit(call: Call, conversation: Json, tool: str, arguments: Json) -> J
     """Raise to deny the call. A `note` is added to its result, and a `ticket` goes with its later calls.
 
     With `asksWider`, the harness is about to ask the person for a wider mode, and we want the answer.
+    `foreseen` answers its first file calls. With `readsLines`, the bundle does the `read` in its place.
     """
     client, path = _parsed(call, conversation, tool, arguments)
     client.view.begin_step()
@@ -61,10 +64,40 @@ async def admit(call: Call, conversation: Json, tool: str, arguments: Json) -> J
         )
     if tool == "subagent" and path.lower().startswith(SCHEME):  # the harness would take it for a name
         raise InputError(f"A subagent's cwd cannot be an {SCHEME} path. Write it as {place.mirror}.")
+    guesses, guessed_file = _guesses(client, tool, path, place)
     return {
-        "ticket": await _admit(client, tool, place, arguments),
+        "ticket": None if guessed_file else await _admit(client, tool, place, arguments),
         "asksWider": bool(client.caller.wider_mode),
+        "foreseen": guesses,
+        "readsLines": tool == "read" and await _is_beyond_the_harness(client, place, arguments),
     }
+
+
+def _guesses(client: Client, tool: str, path: str, place: Place) -> tuple[list[Json], bool]:
+    """What the tool is about to ask before it acts, if its action will show whether that was right.
+
+    Also tells whether that includes the file that it changes.
+    """
+    cwd = client.caller.cwd or ""
+    folder = locate(cwd) if cwd == client.caller.workspace and tool in _CHECK_AS_THEY_GO else None
+    guesses = []
+    if folder and (look := client.admission.guess(folder)) and look.stat and look.stat.kind == "directory":
+        guesses.append(foreseen(cwd, folder, look))
+    look = client.admission.guess(place) if tool in ("write", "edit") else None
+    if look and (look.stat or tool == "write"):
+        return [*guesses, foreseen(path, place, look)], True
+    return guesses, False
+
+
+async def _is_beyond_the_harness(client: Client, place: Place, arguments: Json) -> bool:
+    """Its `read` fetches a whole file, unpacks none, and counts only from the start."""
+    if "\0" in place.path:
+        return False
+    offset, look = arguments.get("offset"), await client.view.look(place)
+    if not (look.stat and look.stat.kind == "file"):
+        return False
+    is_from_the_end = isinstance(offset, int) and offset < 0
+    return is_from_the_end or look.stat.size > SMALL_FILE or is_named_as_compressed(look.real)
 
 
 async def _admit(client: Client, tool: str, place: Place, arguments: Json) -> str | None:

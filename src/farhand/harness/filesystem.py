@@ -2,20 +2,22 @@
 
 import base64
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from typing import Any
 
-from farhand.client.client import Client
-from farhand.client.files import Change, File
+from farhand.client.files import Change, File, FileOperations
+from farhand.client.located import Located
 from farhand.client.view import ABSENT, Look, Stat
 from farhand.errors import InputError, NotApprovedError, RefusedError, UnknownServerError
 from farhand.harness.conversation import Json, client_for
 from farhand.harness.wire import Call, Method
 from farhand.workspace import mirrors
 from farhand.workspace.edits import Edit
+from farhand.workspace.lines import PastTheEndError, Wanted
 from farhand.workspace.place import Place, locate
 from farhand.workspace.refusals import refusal
+
+_READ_BYTES = 40_000
 
 
 def remote(path: str, cwd: str | None = None) -> Place:
@@ -25,15 +27,11 @@ def remote(path: str, cwd: str | None = None) -> Place:
 
 
 def _file(target: Json) -> File:
-    return File(remote(target["targetKey"]), target["displayPath"])
+    return File(remote(target["targetKey"]), remote(target["displayPath"]).url)
 
 
 def _info(stat: Stat | None) -> Json | None:
     return stat and {"version": stat.version, "type": stat.kind, "size": stat.size}
-
-
-def _outcome(change: Change) -> Json:
-    return {"version": change.version, "before": change.before, "after": change.after}
 
 
 async def _look(call: Call, place: Place) -> Look:
@@ -50,7 +48,16 @@ async def resolve(call: Call, path: str, cwd: str) -> Json:
     place = remote(path, cwd)
     look = await _look(call, place)
     real = (await call.client.view.resolve(place)).place if look.error else place.at(look.real)
-    return {"targetKey": real.mirror, "displayPath": place.mirror}
+    return _target(place, real)
+
+
+def _target(spelled: Place, real: Place) -> Json:
+    return {"targetKey": real.mirror, "displayPath": spelled.mirror}
+
+
+def foreseen(path: str, place: Place, look: Look) -> Json:
+    """The answers that `resolve` of `path`, and then `stat`, would give after that look."""
+    return {"path": path, "target": _target(place, place.at(look.real)), "info": _info(look.stat)}
 
 
 async def stat(call: Call, target: Json) -> Json | None:
@@ -82,6 +89,28 @@ async def read_text_window(call: Call, target: Json, offset: int, length: int) -
     return {"text": text, "next": following}
 
 
+async def read_page(call: Call, target: Json, offset: int, limit: int, most_bytes: int) -> Json:
+    """For the page's preview."""
+    try:
+        _, found = await call.client.view.read_lines(_file(target), Wanted(offset, limit, most_bytes))
+    except PastTheEndError:
+        return {"text": "", "lines": 0, "eof": True}
+    return {"text": "\n".join(found.lines), "lines": len(found.lines), "eof": not found.has_more}
+
+
+async def read_lines(call: Call, target: Json, offset: int, limit: int) -> Json:
+    """For the `read` tool. What is read of a compressed file gives no version to write over."""
+    stat, found = await call.client.view.read_lines(_file(target), Wanted(offset, limit))
+    found = found.numbered_within(_READ_BYTES)
+    return {
+        "version": None if found.is_compressed else stat.version,
+        "first": found.first,
+        "lines": found.lines,
+        "total": found.total,
+        "text": found.numbered,
+    }
+
+
 async def read_bytes(call: Call, target: Json, limit: int) -> str:
     return base64.b64encode(await call.client.view.read_bytes(_file(target), limit)).decode()
 
@@ -90,10 +119,17 @@ async def read_window(call: Call, target: Json, offset: int, length: int) -> str
     return base64.b64encode(await call.client.view.read_window(_file(target), offset, length)).decode()
 
 
-@contextmanager
-def _changing(
-    call: Call, file: File, policy: Json, mode: str | None, tool: str, session: str | None, turn: object
-) -> Iterator[Client]:
+async def _change(
+    call: Call,
+    make: Callable[[FileOperations, Located], Awaitable[Change]],
+    target: Json,
+    policy: Json,
+    tool: str,
+    mode: str | None = None,
+    session: str | None = None,
+    turn: object = None,
+    is_guessed: bool = False,
+) -> tuple[Change, Json]:
     """`policy` is that of this one call. `mode`, `session` and `turn` are the conversation's, if any."""
     conversation = {
         "id": session,
@@ -101,50 +137,41 @@ def _changing(
         "workspace": policy["workspaceRoot"],
         "turn": turn,
     }
+    client, file = client_for(call, conversation, tool, policy["mode"]), _file(target)
     try:
-        yield client_for(call, conversation, tool, policy["mode"])
+        if is_guessed:
+            real, change = await client.admission.make_change(tool, remote(target["displayPath"]), make)
+        else:
+            found = await client.files.locate_change(tool, file.place, file.shown)
+            real, change = file.place, await make(client.files, found)
     except NotApprovedError:
         raise
     except RefusedError:  # by this code the harness knows to tell the model how to ask for a wider mode
         why = f"file access denied under {policy['mode']} mode"
         raise refusal("write", file.shown, why, "FS_SANDBOX_DENIED") from None
+    outcome = {"version": change.version, "before": change.before, "after": change.after}
+    return change, outcome | {"targetKey": real.mirror}
 
 
 async def write(
-    call: Call,
-    target: Json,
-    content: str,
-    policy: Json,
-    diff: int,
-    expected: Json | None = None,
-    mode: str | None = None,
-    tool: str = "write",
-    session: str | None = None,
-    turn: object = None,
+    call: Call, content: str, diff: int, expected: Json | None = None, tool: str = "write", **about: Any
 ) -> Json:
-    file, expect = _file(target), expected.get("version", ABSENT) if expected else None
-    with _changing(call, file, policy, mode, tool, session, turn) as client:
-        found = await client.files.locate_change(tool, *file)
-        change = await client.files.write_located(found, content, expect, diff)
-    return {"operation": "create" if change.created else "update", **_outcome(change)}
+    expect = expected.get("version", ABSENT) if expected else None
+    change, outcome = await _change(
+        call, lambda files, found: files.write_located(found, content, expect, diff), tool=tool, **about
+    )
+    return {"operation": "create" if change.created else "update", **outcome}
 
 
 async def edit(
-    call: Call,
-    target: Json,
-    edit: Json,
-    policy: Json,
-    expected: Json | None = None,
-    mode: str | None = None,
-    tool: str = "edit",
-    session: str | None = None,
-    turn: object = None,
+    call: Call, edit: Json, expected: Json | None = None, tool: str = "edit", **about: Any
 ) -> Json:
-    file, wanted = _file(target), Edit(edit["oldString"], edit["newString"], edit["replaceAll"])
-    with _changing(call, file, policy, mode, tool, session, turn) as client:
-        found = await client.files.locate_change(tool, *file)
-        versions = {found.file.place: expected["version"]} if expected else {}
-        return _outcome(await client.files.edit_located(found, wanted, versions))
+    wanted = Edit(edit["oldString"], edit["newString"], edit["replaceAll"])
+
+    def make(files: FileOperations, found: Located) -> Awaitable[Change]:
+        return files.edit_located(found, wanted, {found.file.place: expected["version"]} if expected else {})
+
+    return (await _change(call, make, tool=tool, **about))[1]
 
 
 async def watch(call: Call, target: Json) -> None:
@@ -163,6 +190,8 @@ METHODS: dict[str, Method] = {
     "fs.list": list_folder,
     "fs.read": read_text,
     "fs.text": read_text_window,
+    "fs.page": read_page,
+    "fs.lines": read_lines,
     "fs.watch": watch,
     "fs.bytes": read_bytes,
     "fs.window": read_window,

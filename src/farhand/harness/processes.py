@@ -158,8 +158,7 @@ async def search(
         arguments = [*arguments, "--", operand]
         if not is_relative:
             sink = _Respelling(sink, place.at("/"), as_json="--json" in arguments)
-    where, clearance = await client.search.locate(place), client.admission.cleared_search(ticket, place)
-    ended = await client.search.ripgrep(where, arguments, operand, folder.path, sink, call.stop, clearance)
+    ended = await client.admission.ripgrep(ticket, place, arguments, operand, folder.path, sink, call.stop)
     return {"exitCode": ended.code, "signal": ended.signal}
 
 

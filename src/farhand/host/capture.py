@@ -49,12 +49,6 @@ async def drain(process: Process, stdout: _Take, stderr: _Take, timeout_ms: int)
     return await process.wait()
 
 
-async def collect(process: Process, *, timeout_ms: int, max_bytes: int) -> Captured:
-    stdout, stderr = Tail(max_bytes), Tail(max_bytes)
-    ended = await drain(process, stdout.add, stderr.add, timeout_ms)
-    return Captured(stdout, stderr, ended, process.was_stopped)
-
-
 async def capture(
     host: Host,
     command: Command,
@@ -63,8 +57,12 @@ async def capture(
     max_bytes: int,
     stdin: bytes | AsyncIterable[bytes] = b"",
 ) -> Captured:
+    stdout, stderr = Tail(max_bytes), Tail(max_bytes)
     async with Process(host, command, stdin=stdin) as process:
-        return await collect(process, timeout_ms=timeout_ms, max_bytes=max_bytes)
+        if command.turn and command.turn.after:  # its time starts with its turn
+            await command.turn.after.has_ended.wait()
+        ended = await drain(process, stdout.add, stderr.add, timeout_ms)
+        return Captured(stdout, stderr, ended, process.was_stopped)
 
 
 async def stdout_of(runner: Runner, script: str, max_bytes: int) -> str:

@@ -33,7 +33,7 @@ class Call:
     def __init__(self, owner: "Multiplexer", number: int, manner: Manner) -> None:
         self.on_cut = manner.on_cut
         self._link = owner.link
-        self._number = number
+        self.number = number
         self.down = Window(owner.pace_down if manner.is_paced else Unpaced(), manner.most)
         self._up = Window(owner.pace_up if manner.is_paced else Unpaced(), manner.most)
         self._sent = 0
@@ -43,7 +43,7 @@ class Call:
         self.answered = False
 
     def send(self, kind: int, payload: bytes = b"") -> None:
-        self._link.send(kind, self._number, payload)
+        self._link.send(kind, self.number, payload)
 
     def deliver(self, kind: int, payload: bytes) -> None:
         if kind == frames.CREDIT:

@@ -62,6 +62,8 @@ class Process:
         source = _until_empty(self._input) if self._input else stdin or b""
         self._task = asyncio.create_task(self._run(host, command, source, then_look))
         self._task.add_done_callback(lambda _: self._output.put_nowait(None))
+        if turn := command.turn:
+            self._task.add_done_callback(lambda _: turn.end())
 
     async def __aenter__(self) -> Self:
         return self

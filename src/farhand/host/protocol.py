@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from farhand import limits
 from farhand.errors import InputError, LinkLostError, StartError
+from farhand.host.turns import Turn
 
 Kind = Literal["file", "directory", "other"]
 Stream = Literal["stdout", "stderr"]
@@ -43,6 +44,20 @@ class Look(NamedTuple):
     is_link: bool = False
     error: str | None = None
     """Why the path cannot be resolved: ENOTDIR, ELOOP, EACCES, or ENOENT for `..` after a missing folder."""
+
+
+class Premise(NamedTuple):
+    """What a look at `path` is taken to give."""
+
+    path: str
+    real: str
+    """Empty if it cannot be resolved."""
+    kind: str
+    """Empty if nothing is there."""
+
+    @classmethod
+    def of(cls, path: str, look: Look) -> "Premise":
+        return cls(path, "" if look.error else look.real, look.stat.kind if look.stat else "")
 
 
 class Entry(NamedTuple):
@@ -113,6 +128,8 @@ class Command:
     walls: Walls | None = None
     starts_a_job: bool = False
     """Then it may write anywhere, and the job's command is what the `walls` confine in full."""
+    turn: Turn | None = None
+    """With it, the command starts when another has ended."""
 
     def __post_init__(self) -> None:
         if "\0" in self.script + (self.cwd or ""):
@@ -131,6 +148,9 @@ class Exit(NamedTuple):
     group_ended: bool = False
     """After a stop: whether all that it started was seen to be gone."""
     looks: Sequence[Look] = ()
+
+
+STOPPED_BEFORE_ITS_TURN = Exit(None, "SIGTERM", group_ended=True)
 
 
 class LastingExit(Exit):
@@ -174,13 +194,18 @@ class Host(Protocol):
         """
 
     async def write(
-        self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()
+        self,
+        path: str,
+        data: bytes,
+        expect: str | None,
+        then_look: Sequence[str] = (),
+        premises: Sequence[Premise] = (),
     ) -> Written:
         """Replace a regular file's content (else EINVAL) and nothing else about it, or create it.
 
         Missing parents are made. The server refuses with ESTALE unless `path` is still its own real
-        path and the file's version is `expect` (None accepts any). A driver that can answer
-        `then_look` in the same reply does; another returns no looks.
+        path, the file's version is `expect` (None accepts any) and all `premises` hold. The looks at
+        `then_look` come in the same round trip.
         """
 
     async def run(

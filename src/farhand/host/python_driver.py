@@ -13,12 +13,14 @@ from farhand.host.multiplexer import Call, Manner, Multiplexer
 from farhand.host.pipes import Pipes
 from farhand.host.protocol import (
     LISTING_BYTES,
+    STOPPED_BEFORE_ITS_TURN,
     Command,
     Entry,
     Exit,
     LastingExit,
     Login,
     Look,
+    Premise,
     Sink,
     Stat,
     Stream,
@@ -125,13 +127,19 @@ class PythonHost:
             return _stat(await call.result(content)), bytes(content.data)
 
     async def write(
-        self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()
+        self,
+        path: str,
+        data: bytes,
+        expect: str | None,
+        then_look: Sequence[str] = (),
+        premises: Sequence[Premise] = (),
     ) -> Written:
         with self._call(
             "write",
             Manner(_BULK_WINDOW, on_cut=carry_on),
             path=path,
             expect=expect,
+            premises=list(premises),
             then_look=list(then_look),
         ) as call:
             version, looks = await _exchange(call, data)
@@ -146,7 +154,9 @@ class PythonHost:
         stop: asyncio.Event | None = None,
         then_look: Sequence[str] = (),
     ) -> Exit:
-        launch = launch_of(command, self.login)
+        launch, turn = launch_of(command, self.login), command.turn
+        if turn and not await turn.comes(self, stop):
+            return STOPPED_BEFORE_ITS_TURN
         with self._call(
             "run",
             Manner(_BULK_WINDOW if command.bulk else _WINDOW, not command.carries_a_hop, command.on_cut),
@@ -162,7 +172,10 @@ class PythonHost:
             timeout=command.timeout,
             walls=command.walls and vars(command.walls),
             starts_a_job=command.starts_a_job,
+            after=turn and turn.follows(self),
         ) as call:
+            if turn:
+                turn.sent(self, call.number)
             try:
                 code, signal, group_ended, was_stopped, looks = await _exchange(call, stdin, sink, stop)
             except OSError as error:

@@ -6,22 +6,25 @@ import posixpath
 import secrets
 import time
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from itertools import chain
 
 from farhand import limits
-from farhand.errors import ConnectError
+from farhand.errors import ConnectError, LinkLostError
 from farhand.host import errnos, liveness
 from farhand.host.launching import launch_of
 from farhand.host.pace import Pace
 from farhand.host.pipes import Pipes
 from farhand.host.protocol import (
     LISTING_BYTES,
+    STOPPED_BEFORE_ITS_TURN,
     Command,
     Entry,
     Exit,
     Login,
     Look,
+    Premise,
     Sink,
     Stat,
     Written,
@@ -31,6 +34,7 @@ from farhand.host.protocol import (
 from farhand.host.shell import records, running
 from farhand.host.shell.pool import Pool
 from farhand.host.shell.wire import GarbageError, decode, encode, quote
+from farhand.host.shell.worker import Reply, Worker
 from farhand.host.tasks import assisted
 
 _SLACK = 4096
@@ -62,19 +66,25 @@ class ShellHost:
             self._pool.abort(liveness.GARBAGE)
             raise link_lost(self.name, liveness.GARBAGE) from None
 
-    async def _ask(self, *words: str | int, limit: int, data: bytes = b"") -> tuple[list[bytes], str]:
+    async def _ask(self, *words: str | int, limit: int) -> tuple[list[bytes], str]:
         """The parts of a file call's reply, and the token that divides the records in them."""
-        line = " ".join(quote(str(word)) for word in words)
         worker = await self._pool.worker()
+        with self._request(worker, *words) as reply:
+            return await self._answer(reply, limit), worker.token
+
+    def _request(self, worker: Worker, *words: str | int, data: bytes = b"") -> AbstractContextManager[Reply]:
+        return worker.request(" ".join(quote(str(word)) for word in words), data)
+
+    async def _answer(self, reply: Reply, limit: int) -> list[bytes]:
         parts: list[list[bytes]] = [[]]
-        with worker.request(line, data) as reply, self._doubting(GarbageError):
+        with self._doubting(GarbageError):
             while limit >= 0:
                 _, part = await reply.next()
                 if isinstance(part, bytes):
                     parts[-1].append(part)
                     limit -= len(part)
                 elif part.word == "ok":
-                    return [b"".join(chunks) for chunks in parts], worker.token
+                    return [b"".join(chunks) for chunks in parts]
                 elif part.word == "error":
                     raise errnos.from_complaint(part.rest)
                 elif part.word == "part" and len(parts) == 1:
@@ -84,7 +94,12 @@ class ShellHost:
             raise GarbageError
 
     async def look(self, paths: Sequence[str]) -> list[Look]:
-        parts, token = await self._ask("look", *paths, limit=sum(4 * _SLACK + 4 * len(p) for p in paths))
+        worker = await self._pool.worker()
+        with self._request(worker, "look", *paths) as reply:
+            return await self._looks(reply, paths, worker.token)
+
+    async def _looks(self, reply: Reply, paths: Sequence[str], token: str) -> list[Look]:
+        parts = await self._answer(reply, sum(4 * _SLACK + 4 * len(path) for path in paths))
         with self._doubting(ValueError):
             resolved, stats = parts
             return records.looks(list(paths), resolved, stats, token)
@@ -137,12 +152,24 @@ class ShellHost:
             return records.stat_of(decode(version)), content
 
     async def write(
-        self, path: str, data: bytes, expect: str | None, then_look: Sequence[str] = ()
+        self,
+        path: str,
+        data: bytes,
+        expect: str | None,
+        then_look: Sequence[str] = (),
+        premises: Sequence[Premise] = (),
     ) -> Written:
         name = f".farhand-{secrets.token_hex(6)}"
         words = ("put", path, expect or "", len(data), name, posixpath.basename(path)[:50])
-        parts, _ = await self._ask(*words, limit=_SLACK, data=data + encode(f"{name}\n"))
-        return Written(decode(parts[0]))
+        worker = await self._pool.worker()
+        with (
+            self._request(worker, *words, *chain(*premises), data=data + encode(f"{name}\n")) as written,
+            self._request(worker, "look", *then_look) as looked,  # the worker answers in order
+        ):
+            version = decode((await self._answer(written, _SLACK))[0])
+            with suppress(LinkLostError):  # the write is done, and its caller must hear that
+                return Written(version, await self._looks(looked, then_look, worker.token))
+        return Written(version)
 
     async def run(
         self,
@@ -155,6 +182,8 @@ class ShellHost:
     ) -> Exit:
         if command.walls:
             raise not_started(self, command, "the shell driver has no sandbox")
+        if command.turn and not await command.turn.comes(self, stop):
+            return STOPPED_BEFORE_ITS_TURN
         folder = posixpath.join(self.login.home, command.cwd) if command.cwd else self.login.home
         launch = launch_of(command, self.login)
         line = running.request(command, launch, folder, has_input=stdin != b"")

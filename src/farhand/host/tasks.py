@@ -58,3 +58,14 @@ async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]], at_
             await work(item)
 
     await side_by_side(take_turns() for _ in range(at_once))
+
+
+async def first_of(*events: asyncio.Event) -> None:
+    if any(event.is_set() for event in events):
+        return
+    waits = [asyncio.create_task(event.wait()) for event in events]
+    try:
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()

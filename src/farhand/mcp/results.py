@@ -28,10 +28,10 @@ def _text(text: str) -> types.TextContent:
 
 
 def succeeded(result: Result) -> types.CallToolResult:
-    if result.jpeg:
+    if result.image:
         # No structured content: some clients give the model that instead of the content, image and all.
-        data = base64.b64encode(result.jpeg).decode()
-        image = types.ImageContent(type="image", data=data, mime_type="image/jpeg")
+        data = base64.b64encode(result.image.data).decode()
+        image = types.ImageContent(type="image", data=data, mime_type=result.image.media_type)
         return types.CallToolResult(content=[_text(result.text), image], is_error=False)
     if not result.data:
         return types.CallToolResult(content=[_text(result.text)], is_error=False)

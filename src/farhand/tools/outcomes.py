@@ -44,6 +44,7 @@ def _words(client: Client, ran: Outcome, to_go_on: str = "repeat it") -> str:
         return f"[{'skipped' if isinstance(ran, SkippedError) else 'failed'}] {redact(str(ran))}"
     lines = [_stream(ran.stdout, ran.stdout_truncated)] if ran.stdout or ran.stdout_truncated else []
     lines += ["[stderr]", _stream(ran.stderr, ran.stderr_truncated)] if ran.stderr else []
+    lines += [f"[{note}]"] if (note := _encoding_note(ran)) else []
     if not ran.timed_out:
         lines.append(
             f"[killed by {ran.signal}]" if ran.exit_code is None else f"[exit code: {ran.exit_code}]"
@@ -53,7 +54,7 @@ def _words(client: Client, ran: Outcome, to_go_on: str = "repeat it") -> str:
     else:
         lines.append("[timed out; the kill was not confirmed, so it may still be running]")
     lines += filter(None, [client.commands.sandbox_note(ran.server, ran.sandbox, WAY_OUT.format(to_go_on))])
-    lines += [f"[{note}]" for note in (redact(ran.checkpoint_note), _encoding_note(ran)) if note]
+    lines += [f"[{redact(ran.checkpoint_note)}]"] if ran.checkpoint_note else []
     return "\n".join(lines)
 
 

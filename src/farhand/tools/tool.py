@@ -12,6 +12,7 @@ from farhand.errors import InputError
 from farhand.gate.caller import Caller
 from farhand.servers.server import describe_problem
 from farhand.settings import Settings
+from farhand.workspace.pictures import Picture
 
 
 class Arguments(BaseModel, extra="forbid"):
@@ -33,6 +34,13 @@ class Result:
     data: dict[str, Any] = field(default_factory=dict)
     """The same facts as JSON, for programs."""
     jpeg: bytes | None = field(default=None, repr=False)
+    """A screenshot."""
+    image: Picture | None = field(default=None, repr=False)
+    """That, or an image that was read: its `data` and `media_type`."""
+
+    def __post_init__(self) -> None:
+        if self.jpeg:
+            object.__setattr__(self, "image", Picture(self.jpeg, "image/jpeg"))
 
 
 A = TypeVar("A", bound=Arguments)

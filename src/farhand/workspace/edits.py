@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from farhand.errors import FileError
+from farhand.workspace.refusals import as_bytes, refusal
 
 _ENDING = re.compile(r"\r?\n")
 
@@ -35,27 +36,48 @@ def _replacement(found: re.Match[str], old: list[str], new: list[str]) -> str:
 
 
 class Edit(NamedTuple):
+    """In `old` and in `new`, a line break stands for either kind."""
+
     old: str
     new: str
     replace_all: bool = False
 
     def apply(self, text: str, shown: str) -> str:
-        return apply_edit(text, self.old, self.new, replace_all=self.replace_all, shown=shown)
+        return "".join(piece for kept, _, new in self._steps(text, shown) for piece in (kept, new))
 
+    def splice(self, data: bytes, text: str, shown: str, encoding: str) -> bytes:
+        """The same for the `data` that `text` was decoded from.
 
-def apply_edit(text: str, old: str, new: str, *, replace_all: bool, shown: str) -> str:
-    """Replace `old` with `new`. In both, a line break stands for either kind."""
-    if not old:
-        raise FileError("old_string must be a non-empty string", "FS_EDIT_NOT_FOUND")
-    old_lines, new_lines = _ENDING.split(old), _ENDING.split(new)
-    pattern = _ENDING.pattern.join(map(re.escape, old_lines)) + (r"(?!\n)" if old.endswith("\r") else "")
-    edited, count = re.subn(pattern, lambda found: _replacement(found, old_lines, new_lines), text)
-    if count == 0:
-        raise FileError(f'old_string was not found in "{shown}"', "FS_EDIT_NOT_FOUND")
-    if count > 1 and not replace_all:
-        raise FileError(
-            f'old_string matched {count} times in "{shown}"; '
-            "provide a more specific old_string or set replace_all to true",
-            "FS_AMBIGUOUS_EDIT",
-        )
-    return edited
+        Some encodings have two spellings of a character, so what is kept is copied, not encoded again.
+        """
+        pieces, position = [], 0
+        for step in self._steps(text, shown):
+            kept, old, new = (as_bytes(each, "edit", shown, encoding) for each in step)
+            pieces += [data[position : position + len(kept)], new]
+            position += len(kept) + len(old)
+        spliced = b"".join(pieces)
+        if position != len(data) or spliced.decode(encoding, "replace") != self.apply(text, shown):
+            raise refusal(
+                "edit", shown, f"in the `encoding` {encoding}, other bytes would change", "FS_NOT_TEXT"
+            )
+        return spliced
+
+    def _steps(self, text: str, shown: str) -> list[tuple[str, str, str]]:
+        """All of the text, as runs of what is kept, what follows that, and what takes its place."""
+        if not self.old:
+            raise FileError("old_string must be a non-empty string", "FS_EDIT_NOT_FOUND")
+        old, new = _ENDING.split(self.old), _ENDING.split(self.new)
+        pattern = _ENDING.pattern.join(map(re.escape, old)) + r"(?!\n)" * self.old.endswith("\r")
+        steps, done = [], 0
+        for found in re.finditer(pattern, text):
+            steps.append((text[done : found.start()], found[0], _replacement(found, old, new)))
+            done = found.end()
+        if not steps:
+            raise FileError(f'old_string was not found in "{shown}"', "FS_EDIT_NOT_FOUND")
+        if len(steps) > 1 and not self.replace_all:
+            raise FileError(
+                f'old_string matched {len(steps)} times in "{shown}"; '
+                "provide a more specific old_string or set replace_all to true",
+                "FS_AMBIGUOUS_EDIT",
+            )
+        return [*steps, (text[done:], "", "")]

@@ -2,15 +2,16 @@
 
 import errno
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from farhand import limits
+from farhand.charsets import UTF_8
 from farhand.errors import FileError
 from farhand.host import errnos
 from farhand.host.capture import capture
-from farhand.host.protocol import ABSENT, Command, Entry, Host, Look, Stat
+from farhand.host.protocol import ABSENT, Command, Entry, Exit, Host, Look, Sink, Stat, Written
 from farhand.workspace import refusals
 from farhand.workspace.edits import Edit, normalised
 from farhand.workspace.place import Place, is_within
@@ -37,6 +38,10 @@ class File(NamedTuple):
     """A real path."""
     shown: str
     """How messages spell it."""
+    encoding: str = UTF_8
+
+    def decode(self, data: bytes, verb: str, *, first: bool = True, last: bool = True) -> str:
+        return refusals.as_text(data, verb, self.shown, self.encoding, first=first, last=last)
 
 
 class Change(NamedTuple):
@@ -45,6 +50,7 @@ class Change(NamedTuple):
     before: str | None
     """The old text with LF endings; None if there was none worth comparing."""
     after: str
+    size: int
 
 
 class Candidate(NamedTuple):
@@ -67,7 +73,8 @@ class Files:
         self.as_root = as_root
         """The name of this server as root, unless it is known to be root already."""
         self.snapshot = Snapshot(host)
-        self.lacks_ripgrep = False
+        self.lacking: set[str] = set()
+        """The programs that were not found."""
         self.names_below: dict[Place, tuple[float, list[Candidate]]] = {}
         """For completing `@file`: one folder's names and kinds, with the time at which they were fetched."""
 
@@ -80,13 +87,13 @@ class Files:
     async def resolve(self, place: Place, shown: str) -> File:
         look = await self.look(place)
         if look.error == "EACCES":
-            with self._explained("resolve", File(place, shown)):
+            with self.explained("resolve", File(place, shown)):
                 raise errnos.named(look.error)
         if look.error:
             raise refusals.unresolvable(shown, look.error)
         return File(place.at(look.real), shown)
 
-    def _explained(self, verb: str, file: File, *, writing: bool = False) -> AbstractContextManager[None]:
+    def explained(self, verb: str, file: File, *, writing: bool = False) -> AbstractContextManager[None]:
         root_path = self.as_root and Place(self.as_root, file.place.path).url
         return explained(verb, file.shown, root_path, writing=writing)
 
@@ -96,7 +103,7 @@ class Files:
         return not root.error and is_within(real.path, root.real)
 
     async def list(self, file: File) -> list[Entry]:
-        with self._explained("list", file):
+        with self.explained("list", file):
             try:
                 return await self.host.scan(file.place.path)
             except NotADirectoryError:
@@ -114,17 +121,17 @@ class Files:
         stat = (await self.look(file.place)).stat
         if stat and stat.kind == "file" and stat.size > limit:
             raise refusals.too_large(verb, file.shown, stat.size, limit)
-        with self._explained(verb, file):
+        with self.explained(verb, file):
             return await self.snapshot.read(file.place.path, limit)
 
     async def read_text(self, file: File) -> tuple[Stat, str]:
         stat, data = await self.read_bytes(file)
-        return stat, refusals.as_text(data, "read", file.shown).removeprefix(_BOM)
+        return stat, file.decode(data, "read").removeprefix(_BOM)
 
     async def read_window(self, file: File, offset: int, length: int) -> bytes:
         if length > limits.WHOLE_FILE_BYTES:
             raise refusals.too_large("read", file.shown, length, limits.WHOLE_FILE_BYTES)
-        with self._explained("read", file):
+        with self.explained("read", file):
             return (await self.host.read(file.place.path, offset, length))[1]
 
     async def read_text_window(self, file: File, offset: int, length: int) -> tuple[str, int | None]:
@@ -134,11 +141,13 @@ class Files:
             raise refusals.too_large("read", file.shown, stat.size, limits.WHOLE_FILE_BYTES)
         data = await self.read_window(file, offset, length)
         is_last = len(data) < length
-        text = refusals.as_text(data, "read", file.shown, first=offset == 0, last=is_last)
-        return text if offset else text.removeprefix(_BOM), None if is_last else offset + len(text.encode())
+        text = file.decode(data, "read", first=offset == 0, last=is_last)
+        return text if offset else text.removeprefix(_BOM), None if is_last else offset + len(
+            text.encode(file.encoding)
+        )
 
     async def check_permission(self, file: File, verb: str, timeout_ms: int) -> None:
-        with self._explained(verb, file):
+        with self.explained(verb, file):
             await self.try_writing(file.place.path, timeout_ms)
 
     async def try_writing(self, path: str, timeout_ms: int) -> None:
@@ -166,9 +175,10 @@ class Files:
         if old and max(old.size, len(text)) < diff:
             with suppress(FileError):
                 data = (await self.read_bytes(file, diff))[1]
-                before = normalised(refusals.as_text(data, "edit", file.shown).removeprefix(_BOM))
-        version = await self._store(file, "write", encoded(file, "write", text), expect, keeper)
-        return Change(version, old is None, before, normalised(text))
+                before = normalised(file.decode(data, "edit").removeprefix(_BOM))
+        data = encoded(file, "write", text)
+        version = await self._store(file, "write", data, expect, keeper)
+        return Change(version, old is None, before, normalised(text), len(data))
 
     async def text_to_compare(self, file: File) -> tuple[str, str | None]:
         """Its version, and its text: empty if it is missing, and None if it is binary or very large."""
@@ -176,7 +186,7 @@ class Files:
             return ABSENT, ""
         with suppress(FileError):
             stat, data = await self.read_bytes(file, limits.MIB)
-            return stat.version, refusals.as_text(data, "edit", file.shown)
+            return stat.version, file.decode(data, "edit")
         return stat.version, None
 
     async def try_edit(self, file: File, edit: Edit, expect: str | None) -> _Edited:
@@ -187,17 +197,18 @@ class Files:
         stat, data = await self.read_bytes(file, verb="edit")
         if expect not in (None, stat.version):
             raise stale
-        text = refusals.as_text(data, "edit", file.shown)
+        text = file.decode(data, "edit")
         before = text.removeprefix(_BOM)
-        after = edit.apply(before, file.shown)
-        return _Edited(
-            stat.version, before, after, encoded(file, "edit", text[: len(text) - len(before)] + after)
-        )
+        mark, after = encoded(file, "edit", text[: len(text) - len(before)]), edit.apply(before, file.shown)
+        edited = encoded(file, "edit", after)
+        if file.encoding != UTF_8:
+            edited = edit.splice(data[len(mark) :], before, file.shown, file.encoding)
+        return _Edited(stat.version, before, after, mark + edited)
 
     async def edit(self, file: File, edit: Edit, expect: str | None, keeper: Keeper | None = None) -> Change:
         edited = await self.try_edit(file, edit, expect)
         version = await self._store(file, "edit", edited.data, edited.version, keeper)
-        return Change(version, False, normalised(edited.before), normalised(edited.after))
+        return Change(version, False, normalised(edited.before), normalised(edited.after), len(edited.data))
 
     async def _regular(self, file: File, verb: str) -> Stat | None:
         stat = (await self.look(file.place)).stat
@@ -209,10 +220,10 @@ class Files:
         self, file: File, verb: str, data: bytes, expect: str | None, keeper: Keeper | None
     ) -> str:
         snapshot, hot = self.snapshot, self.snapshot.hot
-        with self._explained(verb, file, writing=True), refusals.outcome_unknown_if_lost(file.shown):
+        with self.explained(verb, file, writing=True), refusals.outcome_unknown_if_lost(file.shown):
             try:
                 async with keeper(data, expect) if keeper else nullcontext(expect) as version:
-                    written = await self.host.write(file.place.path, data, version, hot)
+                    written = await self.send(file.place.path, data, version, hot)
             except OSError as error:
                 if error.errno == errno.ESTALE and expect == ABSENT:
                     raise _not_read(file) from None
@@ -223,9 +234,17 @@ class Files:
         snapshot.keep(file.place.path, Stat("file", len(data), written.version), data)
         return written.version
 
+    async def send(self, path: str, data: bytes, expect: str | None, then_look: Sequence[str]) -> Written:
+        """This and `run` are where `guesses.py` has the server check what was taken for granted."""
+        return await self.host.write(path, data, expect, then_look)
+
+    async def run(self, command: Command, sink: Sink, **options: Any) -> Exit:
+        """For a command that only reads."""
+        return await self.host.run(command, sink, **options)
+
 
 def encoded(file: File, verb: str, text: str) -> bytes:
-    data = text.encode(errors="replace")
+    data = refusals.as_bytes(text, verb, file.shown, file.encoding)
     if len(data) > limits.WHOLE_FILE_BYTES:
         raise refusals.too_large(verb, file.shown, len(data), limits.WHOLE_FILE_BYTES)
     return data

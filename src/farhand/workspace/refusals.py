@@ -5,10 +5,11 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from farhand import limits
+from farhand import charsets, limits
 from farhand.errors import FileError, LinkLostError
 
 CHANGED = "file changed since it was read"
+NAME_IT = "Name its `encoding`, such as gbk or latin-1, as an argument or as the server's setting"
 _BINARY_SNIFF = 8192
 
 _MEANINGS = {
@@ -69,11 +70,22 @@ def outcome_unknown_if_lost(shown: str) -> Iterator[None]:
         raise LinkLostError(f'{error} Whether "{shown}" was written is unknown: read it again.') from None
 
 
-def as_text(data: bytes, verb: str, shown: str, *, first: bool = True, last: bool = True) -> str:
+def as_text(
+    data: bytes, verb: str, shown: str, encoding: str, *, first: bool = True, last: bool = True
+) -> str:
     """Decode a file or a part, BOM included. A read looks for NUL at the start, an edit everywhere."""
-    if first and b"\0" in (data if verb == "edit" else data[:_BINARY_SNIFF]):
+    suspect = data if verb == "edit" else data[:_BINARY_SNIFF]
+    if first and b"\0" in suspect and charsets.ends_lines_as_ascii(encoding):
         raise refusal(verb, shown, "binary file", "FS_NOT_TEXT")
     try:
-        return codecs.utf_8_decode(data, "strict", last)[0]
+        return codecs.getincrementaldecoder(encoding)().decode(data, last)
     except UnicodeDecodeError:
-        raise refusal(verb, shown, "invalid UTF-8 text", "FS_NOT_TEXT") from None
+        raise refusal(verb, shown, f"invalid {encoding.upper()} text. {NAME_IT}", "FS_NOT_TEXT") from None
+
+
+def as_bytes(text: str, verb: str, shown: str, encoding: str) -> bytes:
+    try:
+        return text.encode(encoding, "replace" if encoding == charsets.UTF_8 else "strict")
+    except UnicodeEncodeError as error:
+        why = f"its `encoding`, {encoding}, has no character {error.object[error.start]!r}"
+        raise refusal(verb, shown, why, "FS_NOT_TEXT") from None

@@ -3,7 +3,9 @@
 import asyncio
 import shlex
 from collections.abc import Sequence
+from typing import Literal
 
+from farhand.charsets import UTF_8
 from farhand.errors import FileError
 from farhand.host import payloads
 from farhand.host.capture import Tail
@@ -18,24 +20,47 @@ _INSTALL = "Install it there, for example with `apt install ripgrep`"
 _FINDER_MODULES = ("failures", "globs", "rules", "ignores", "walk", "alphabet", "patterns", "lines", "main")
 
 
-def _command(arguments: Sequence[str], cwd: str, otherwise: str) -> Command:
-    """ripgrep is always tried first, so installing it takes effect at once. It would search a piped input."""
-    ripgrep = 'command -v rg >/dev/null 2>&1 && exec rg "$@" </dev/null'
-    return Command(f"set -- {shlex.join(arguments)}; {ripgrep}; {otherwise}", cwd, posix=True)
+Manner = Literal["plain", "dated", "with_links"]
+"""See `search.sh`."""
+
+_WEB_NAMES = {
+    "cp932": "ms932",
+    "cp949": "euc-kr",
+    "cp950": "big5",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+}
+"""ripgrep names encodings as the web does. Python knows these names too, for the finder."""
+
+
+def encoding_flags(encoding: str) -> list[str]:
+    return [] if encoding == UTF_8 else [f"--encoding={_WEB_NAMES.get(encoding, encoding.replace('_', '-'))}"]
+
+
+def _command(manner: Manner, arguments: Sequence[str], cwd: str, otherwise: str) -> Command:
+    script = payloads.shell_script("farhand.workspace", "search")
+    return Command(
+        f"otherwise() {{ {otherwise}; }}\n{script}\n{manner} {shlex.join(arguments)}", cwd, posix=True
+    )
 
 
 async def ripgrep(
-    files: Files, arguments: Sequence[str], cwd: str, sink: Sink, stop: asyncio.Event | None = None
+    files: Files,
+    arguments: Sequence[str],
+    cwd: str,
+    sink: Sink,
+    stop: asyncio.Event | None = None,
+    manner: Manner = "plain",
 ) -> Exit:
     """Run `rg ARGUMENTS` in the server's folder `cwd`; or, where there is only Python, the finder."""
     host = files.host
-    if not files.lacks_ripgrep:
-        outcome = await host.run(_command(arguments, cwd, f"exit {_NOT_FOUND}"), sink, stop=stop)
+    if "rg" not in files.lacking:
+        outcome = await files.run(_command(manner, arguments, cwd, f"exit {_NOT_FOUND}"), sink, stop=stop)
         if outcome.code != _NOT_FOUND:
             return outcome
     if host.login.python is None:
         raise FileError(f"{host.name} has no ripgrep. {_INSTALL}.", "SEARCH_FAILED")
-    files.lacks_ripgrep = True
+    files.lacking.add("rg")
     stderr = Tail(_STDERR_BYTES)
 
     async def hold_stderr(stream: Stream, chunk: bytes) -> None:
@@ -45,9 +70,9 @@ async def ripgrep(
             await sink(stream, chunk)
 
     python = shlex.join([host.login.python, "-ISB", "-X", "utf8", "-c", payloads.PYTHON_LOADER])
-    command = _command(arguments, cwd, f'exec {python} "$@"')
+    command = _command(manner, arguments, cwd, f'exec {python} "$@"')
     finder = payloads.python_program("farhand.workspace.finder", *_FINDER_MODULES)
-    outcome = await host.run(command, hold_stderr, stdin=finder, stop=stop)
+    outcome = await files.run(command, hold_stderr, stdin=finder, stop=stop)
     if outcome.code == NEEDS_RIPGREP:
         what = stderr.text.rstrip().rpartition("\n")[2]
         message = (

@@ -5,8 +5,9 @@ Whoever begins a step calls `forget`, so nothing seen before a step is believed 
 """
 
 import asyncio
+import posixpath
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 from contextlib import suppress
 
 from farhand import limits
@@ -19,7 +20,8 @@ MAX_AGE = 1.0
 _HOT_PATHS = 160
 _HOT_REFRESHES = 8
 """A path that nobody asked about for this many refreshes is dropped."""
-_SMALL_FILE = limits.MIB
+SMALL_FILE = limits.MIB
+_GUESSED_PATHS = 4096
 _KEPT_BYTES = 32 * limits.MIB
 """Of the files that were read, so that a change to one can keep what it replaces without asking again."""
 
@@ -31,6 +33,8 @@ class Snapshot:
         self._refreshes = 0
         self._looks: dict[str, Look] = {}
         self._seen_at = 0.0
+        self._last_looks: dict[str, Look] = {}
+        """However old. They are never believed, and serve only `guess`."""
         self._refresh: asyncio.Task[dict[str, Look]] | None = None
         self._contents: dict[str, tuple[Stat, bytes]] = {}
         self._content_bytes = 0
@@ -57,6 +61,23 @@ class Snapshot:
         self.forget()
         self._looks = _by_path(paths, looks) if looks else {}
         self._seen_at = time.monotonic()
+        self._last_looks |= self._looks
+        while len(self._last_looks) > _GUESSED_PATHS:
+            del self._last_looks[next(iter(self._last_looks))]
+
+    def guess(self, path: str) -> Look | None:
+        """What a look last gave. A name that was never looked at is taken to be new in its folder."""
+        last, (folder, name) = self._last_looks, posixpath.split(path)
+        if "\0" in path or name == "..":
+            return None
+        self.expect([path])
+        if look := last.get(path):
+            return None if look.error else look._replace(stat=last.get(look.real, look).stat)
+        above = last.get(folder)
+        if above and above.stat and above.stat.kind == "directory":
+            real = posixpath.join(above.real, name)
+            return last.get(real, Look(real, None))
+        return None
 
     def believed(self, path: str) -> Look | None:
         if self._hot.get(path) != self._refreshes:
@@ -69,9 +90,13 @@ class Snapshot:
         # Shielded: other callers share a refresh.
         if self._refresh and (found := (await shielded(self._refresh)).get(path)):
             return found
+        return (await self.look_anew([path]))[path]
+
+    def look_anew(self, paths: Sequence[str]) -> Awaitable[dict[str, Look]]:
+        """Begin a refresh at once, with these paths."""
         self._refreshes += 1
-        self._refresh = asyncio.create_task(self._look_at(list({*self._hot, path})))
-        return (await shielded(self._refresh))[path]
+        self._refresh = asyncio.create_task(self._look_at(list({*self._hot, *paths})))
+        return shielded(self._refresh)
 
     async def _look_at(self, paths: list[str]) -> dict[str, Look]:
         looks: list[Look] = []
@@ -91,8 +116,13 @@ class Snapshot:
         self.keep(real, stat, data)
         return stat, data
 
+    def kept(self, real: str) -> tuple[Stat, bytes] | None:
+        """As it was last read or written."""
+        return self._contents.get(real)
+
     def keep(self, real: str, stat: Stat, data: bytes) -> None:
         self._drop(real)
+        self._last_looks[real] = Look(real, stat)
         # Files in /proc and /sys change under one version, and give themselves away by their size.
         if 0 < len(data) == stat.size <= limits.KEPT_FILE_BYTES:
             self._contents[real] = stat, data
@@ -108,7 +138,7 @@ class Snapshot:
 
         async def fetch() -> tuple[Stat, bytes] | None:
             with suppress(OSError, FarhandError):
-                return await self.host.read(path, 0, _SMALL_FILE, whole=True)
+                return await self.host.read(path, 0, SMALL_FILE, whole=True)
             return None
 
         if path not in self._contents:

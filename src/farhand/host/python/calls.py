@@ -14,6 +14,11 @@ class AbandonedError(Exception):
     """The client no longer waits for this call."""
 
 
+under_way: dict[int, Call] = {}
+"""By number. The thread that reads frames adds them, so in the order in which they were sent."""
+_turns = threading.Condition()
+
+
 class Call:
     def __init__(self, number: int, window: int) -> None:
         self.number = number
@@ -46,6 +51,17 @@ class Call:
                 self._credit -= len(chunk)
             link.send(kind, self.number, chunk)
 
+    def wait_for(self, number: int) -> bool:
+        """Until that call has ended. False if this one was stopped first."""
+        with _turns:
+            _turns.wait_for(lambda: number not in under_way or self._stopped)
+        return not self._stopped
+
+    def end(self) -> None:
+        with _turns:
+            del under_way[self.number]
+            _turns.notify_all()
+
     def grant(self, count: int) -> None:
         with self._changed:
             self._credit += count
@@ -63,6 +79,8 @@ class Call:
             if self._on_stop and not self._stopped:
                 self._on_stop()
             self._stopped = True
+        with _turns:
+            _turns.notify_all()
 
     def abandon(self) -> None:
         self.stop()

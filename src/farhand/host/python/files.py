@@ -49,6 +49,13 @@ def look_at_all(paths: list[str]) -> list[Any]:
     return [_look_at(path) for path in paths]
 
 
+def check_premises(premises: list[list[str]]) -> None:
+    for path, *expected in premises:
+        real, described, _, error = _look_at(path)
+        if error or [real, described[0] if described else ""] != expected:
+            raise refusal(errno.ESTALE)
+
+
 def look(call: Call, paths: list[str]) -> list[Any]:
     return look_at_all(paths)
 

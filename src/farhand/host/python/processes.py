@@ -44,7 +44,10 @@ def run(
     timeout: float | None,
     walls: dict[str, Any] | None = None,
     starts_a_job: bool = False,
+    after: int | None = None,
 ) -> list[Any]:
+    if after is not None and not call.wait_for(after):
+        return [None, "SIGTERM", True, True, look_at_all(then_look)]
     marked = {MARK_VARIABLE: mark} if mark else {}
 
     def start(variables: dict[str, str]) -> subprocess.Popen[bytes]:

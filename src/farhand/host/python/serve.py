@@ -9,7 +9,7 @@ import sys
 import threading
 from typing import Any, Callable
 
-from .calls import Call
+from .calls import Call, under_way
 from .disguise import rename_this_process
 from .files import errno_name, look, read, scan
 from .frames import ABANDON, CALL, COUNT, CREDIT, ERROR, INPUT, LASTING, PING, RESULT, STOP, TERMS
@@ -28,8 +28,6 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "run": run,
 }
 
-_calls: dict[int, Call] = {}
-
 
 def _answer(call: Call, operation: str, arguments: dict[str, Any]) -> None:
     try:
@@ -41,21 +39,21 @@ def _answer(call: Call, operation: str, arguments: dict[str, Any]) -> None:
     except Exception as error:
         kind, reply = ERROR, ["EIO", repr(error)]
     link.send(kind, call.number, json.dumps(reply).encode())
-    del _calls[call.number]
+    call.end()
 
 
 def _begin(number: int, payload: bytes) -> None:
     operation, window, arguments = json.loads(payload)
-    call = _calls[number] = Call(number, window)
+    call = under_way[number] = Call(number, window)
     try:
         threading.Thread(target=_answer, args=(call, operation, arguments), daemon=True).start()
     except RuntimeError:
-        del _calls[number]
+        call.end()
         link.send(ERROR, number, json.dumps(["EAGAIN", "the server allows no more threads"]).encode())
 
 
 def _dispatch(kind: int, number: int, payload: bytes) -> None:
-    call = _calls.get(number)
+    call = under_way.get(number)
     if kind == CALL:
         _begin(number, payload)
     elif kind == PING:
@@ -76,7 +74,7 @@ def _dispatch(kind: int, number: int, payload: bytes) -> None:
 
 def _abandon_all_but_lasting_calls() -> bool:
     """Tells whether any of those is left."""
-    calls = _calls.copy().values()
+    calls = under_way.copy().values()
     for call in calls:
         if not call.number & LASTING:
             call.abandon()

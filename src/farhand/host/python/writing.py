@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, Iterator
 
 from .calls import Call
-from .files import look_at_all, refusal, version_of
+from .files import check_premises, look_at_all, refusal, version_of
 from .frames import CHUNK
 from .janitor import cleaned_up_after
 from .locking import locked
@@ -20,7 +20,10 @@ committing = threading.Lock()
 """Held from the version check to the end of the change. The driver takes it before it exits."""
 
 
-def write(call: Call, path: str, expect: str | None, then_look: list[str]) -> list[Any]:
+def write(
+    call: Call, path: str, expect: str | None, then_look: list[str], premises: list[list[str]]
+) -> list[Any]:
+    check_premises(premises)
     is_new = _check(path, expect) is None
     folder = os.path.dirname(path)
     os.makedirs(folder, exist_ok=True)

@@ -37,8 +37,19 @@ case $(cp --help 2>&1; command -v setfacl; command -v setfattr; command -v setex
   *) imitate() { cp -p "$path" "$staged"; } ;;
 esac
 
+# Takes a path, its real path and its kind, any number of times.
+check_premises() {
+  problem=
+  while [ $# -gt 0 ]; do
+    resolve "$1"
+    if [ -d "$1" ]; then kind=directory; elif [ -f "$1" ]; then kind=file; elif [ -e "$1" ]; then kind=other; else kind=; fi
+    [ "$problem$real $kind" = "$2 $3" ] || { problem=ESTALE; return 1; }
+    shift 3
+  done
+}
+
 prepare() {
-  check || return
+  check_premises "$@" && check || return
   [ -d "$folder" ] || attempt mkdir -p "$folder" || return
   if [ -n "$version" ]; then
     umask 077
@@ -93,18 +104,19 @@ discard_staged() {
   done
 }
 
-# put PATH EXPECTED SIZE NAME LABEL, then SIZE bytes, then a line that proves they all came.
+# put PATH EXPECTED SIZE NAME LABEL [PREMISE...], then SIZE bytes, then a line that proves they all came.
 put() {
-  path=$1 expected=$2 name=$4 label=$5
+  path=$1 expected=$2 length=$3 name=$4 label=$5
   folder=${1%/*} spare_stem=${TMPDIR:-/tmp}/$4
   folder=${folder:-/}
+  shift 5
   (
     trap '' HUP PIPE TERM XFSZ # only the end of input stops a write, so that it is never cut short
     stem=$folder/$name staged=$folder/$name.tmp imitated=
-    if prepare; then
-      problem=$(take "$3" | { attempt store_in "$staged" || { cat >/dev/null; printf %s "$problem"; }; })
+    if prepare "$@"; then
+      problem=$(take "$length" | { attempt store_in "$staged" || { cat >/dev/null; printf %s "$problem"; }; })
     else
-      take "$3" >/dev/null
+      take "$length" >/dev/null
     fi
     read -r proof
     [ "$proof" = "$name" ] || { discard_staged; exit 1; }

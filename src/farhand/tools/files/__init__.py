@@ -9,8 +9,8 @@ from farhand.tools.files import reading, searching, writing
 from farhand.tools.tool import Result, Tool
 
 _NEXT = {
-    "FS_NOT_TEXT": "The file tools take only UTF-8 text. Use remote_exec or remote_copy",
-    "FS_TOO_LARGE": "Use remote_exec for a part of it, with tail or grep, or remote_copy for all of it",
+    "FS_NOT_TEXT": "For what is not text in some `encoding`, use remote_exec or remote_copy",
+    "FS_TOO_LARGE": "Use remote_exec to change it, or remote_copy for all of it",
     "FS_NOT_OBSERVED": "Read it with remote_read first",
     "FS_EDIT_NOT_FOUND": "Copy it exactly from remote_read, without the line numbers",
 }

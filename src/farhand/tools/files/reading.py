@@ -9,8 +9,8 @@ from pydantic import Field
 from farhand.client.client import Client
 from farhand.client.files import Entry
 from farhand.text import visible
-from farhand.tools.tool import Arguments, Result, Tool
-from farhand.workspace.refusals import refusal
+from farhand.tools.tool import Arguments, Encoding, Result, Tool
+from farhand.workspace.lines import Lines
 
 SPELLING = "ssh://ALIAS/absolute/path, or relative to the workspace."
 
@@ -21,7 +21,6 @@ INSTRUCTIONS = (
 )
 
 LINES = 2000
-LINE_CHARACTERS = 2000
 WINDOW_BYTES = 40_000
 """Of one result. Claude Code puts a result of 50 KB in a file, and shows the model only its start."""
 ENTRIES = 1000
@@ -29,8 +28,11 @@ ENTRIES = 1000
 
 class Read(Arguments):
     file_path: str = Field(min_length=1, description=SPELLING)
-    offset: int = Field(default=1, ge=1, description="The first line to return, counted from 1.")
+    offset: int = Field(
+        default=1, description="The first line to return, counted from 1. -20 gives the last 20 lines."
+    )
     limit: int = Field(default=LINES, ge=1, description=f"How many lines to return, up to {LINES}.")
+    encoding: Encoding = None
 
 
 class List(Arguments):
@@ -42,37 +44,20 @@ def listed(names: list[str]) -> str:
     return "\n".join(map(visible, names))
 
 
-def shortened(line: str) -> str:
-    if len(line) <= LINE_CHARACTERS:
-        return line
-    return f"{line[:LINE_CHARACTERS]}... (line truncated to {LINE_CHARACTERS} characters)"
-
-
 def fitting(lines: Iterable[str]) -> int:
     """How many of these lines one result has room for."""
     sizes = accumulate(len(line.encode(errors="replace")) + 1 for line in lines)
     return sum(size <= WINDOW_BYTES for size in sizes)
 
 
-def _numbered(text: str, offset: int, limit: int) -> list[str]:
-    wanted = (line.removesuffix("\r") for line in text.split("\n", offset - 1 + limit)[offset - 1 :][:limit])
-    lines = [f"{number}: {shortened(line)}" for number, line in enumerate(wanted, offset)]
-    return lines[: fitting(lines)]
-
-
 async def _read(client: Client, arguments: Read) -> Result:
-    text, offset = await client.files.read(arguments.file_path), arguments.offset
-    total = text.count("\n") + (text != "" and not text.endswith("\n"))
-    if offset > max(total, 1):
-        url = await client.files.url(arguments.file_path)
-        raise refusal("read", url, f"offset {offset} is past its {total} lines", "FS_NOT_FOUND")
-    lines = _numbered(text, offset, min(arguments.limit, LINES, total - offset + 1))
-    last = offset + len(lines) - 1
-    footer = f"(End of file - total {total} lines)"
-    if last < total:
-        footer = f"(Showing lines {offset}-{last} of {total}. Use offset={last + 1} to continue.)"
+    path, limit = arguments.file_path, min(arguments.limit, LINES)
+    found = await client.files.view(path, arguments.offset, limit, encoding=arguments.encoding)
     # No facts: a client may give the model those instead, and an edit cannot be copied from escaped text.
-    return Result("\n".join([*lines, "", footer]).lstrip("\n"))
+    if isinstance(found, Lines):
+        return Result(found.numbered_within(WINDOW_BYTES).numbered)
+    sizes = ", shown at ".join(dict.fromkeys(f"{x}x{y}" for x, y in (found.original_size, found.size)))
+    return Result(f"{visible(await client.files.url(path))} is an image of {sizes} pixels.", image=found)
 
 
 def _described(entry: Entry) -> dict[str, Any]:
@@ -106,8 +91,8 @@ async def _list(client: Client, arguments: List) -> Result:
 TOOLS: tuple[Tool[Any], ...] = (
     Tool(
         name="remote_read",
-        description="Read a UTF-8 text file on a server. Each line comes after its number, as `12: `. "
-        "Use offset and limit to go through a long file.",
+        description="Read a text file of any size, a .gz or an image on a server. Each line comes after its "
+        "number, as `12: `. Use offset and limit to go through a long file.",
         arguments=Read,
         handler=_read,
         read_only=True,

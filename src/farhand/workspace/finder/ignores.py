@@ -70,9 +70,8 @@ class Ignores(NamedTuple):
         return None
 
 
-def above(folder: bytes) -> Ignores:
+def above(folder: bytes, ignores: Ignores) -> Ignores:
     """What the parents of `folder`, a real path with a final slash, pass down to it."""
-    ignores = Ignores()
     for slash in re.finditer(b"/", folder[:-1]):
         ignores = ignores.entering(folder[: slash.end()])
     return ignores

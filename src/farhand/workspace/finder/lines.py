@@ -19,13 +19,14 @@ _PATIENCE = 5.0
 """Seconds of processor time for one buffer. Python backtracks where ripgrep does not, perhaps for ever."""
 
 
-def _blocks(file: BinaryIO, *, named: bool) -> Iterator[bytes]:
+def _blocks(file: BinaryIO, encoding: str | None, *, named: bool) -> Iterator[bytes]:
     """Runs of whole lines, in UTF-8. A binary file is searched to its end only if it was `named`."""
     start = file.read(len(codecs.BOM_UTF8))
     is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     has_bom = is_utf16 or start == codecs.BOM_UTF8
-    if is_utf16:
-        file = io.BytesIO((start + file.read()).decode("utf-16", "replace").encode())
+    if is_utf16 or (encoding and not has_bom):
+        text = (start + file.read()).decode("utf-16" if is_utf16 else str(encoding), "replace")
+        file, start = io.BytesIO(text.encode()), b""
     rest, size = b"" if has_bom else start, _BUFFER_BYTES
     while True:
         data = rest + file.read(size - len(rest))
@@ -51,8 +52,9 @@ def _compiled(pattern: str, alphabet: Alphabet) -> re.Pattern[str]:
 
 
 class Search:
-    def __init__(self, pattern: str) -> None:
+    def __init__(self, pattern: str, encoding: str | None = None) -> None:
         self._pattern = pattern
+        self._encoding = encoding
         self._needle = Translation(pattern, Alphabet()).needle
         self._needle_bytes = self._needle.encode("utf-8", "surrogateescape")
         self._minds_alphabet = bool(re.search(r"\\[wWbB<>]|\(\?", pattern))
@@ -62,13 +64,28 @@ class Search:
         """Each matching line's number and text. Bytes that are not UTF-8 are surrogate escapes."""
         number = 1
         with open(path, "rb") as file:
-            for block in _blocks(file, named=named):
+            for block in _blocks(file, self._encoding, named=named):
                 if self._needle_bytes in block:
                     signal.setitimer(signal.ITIMER_VIRTUAL, _PATIENCE)
                     found = list(self._matching(block.decode("utf-8", "surrogateescape"), number))
                     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
                     yield from found
                 number += block.count(b"\n")
+
+    def with_context(self, path: bytes, reach: int, *, named: bool) -> Iterator[tuple[str, int, str]]:
+        """The same, each after the word `match`, and among them those within `reach`, after `context`."""
+        if not reach:
+            yield from (("match", *line) for line in self.lines(path, named=named))
+        elif matches := {number for number, _ in self.lines(path, named=named)}:
+            near = {number + step for number in matches for step in range(-reach, reach + 1)}
+            with open(path, "rb") as file:
+                lines = (
+                    line for block in _blocks(file, self._encoding, named=named) for line in io.BytesIO(block)
+                )
+                for number, line in enumerate(lines, 1):
+                    if number in near:
+                        kind = "match" if number in matches else "context"
+                        yield kind, number, line.decode("utf-8", "surrogateescape")
 
     def _matching(self, text: str, number: int) -> Iterator[tuple[int, str]]:
         regex = _compiled(self._pattern, alphabet_of(text) if self._minds_alphabet else Alphabet())

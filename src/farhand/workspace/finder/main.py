@@ -1,6 +1,7 @@
 """The command line: those of ripgrep's arguments that the glob and grep tools use, and its exit codes.
 
-Of `--json` it prints what the tools read: each `match` record's path, line number and text.
+Of `--json` it prints what the tools read: the path, line number and text of each `match` and
+`context` record.
 """
 
 from __future__ import annotations
@@ -20,7 +21,20 @@ from .walk import Walk
 
 FOUND, NOTHING_FOUND, FAILED = 0, 1, 2
 
-_SWITCHES = ("--no-config", "--files", "--json", "--null", "--hidden", "--no-ignore", "--sort=modified")
+_SWITCHES = (
+    "--no-config",
+    "--files",
+    "--json",
+    "--null",
+    "--hidden",
+    "--no-ignore",
+    "--sort=modified",
+    "--count",
+    "--with-filename",
+    "--ignore-case",
+    "--no-require-git",
+)
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def _json_text(text: str) -> dict[str, str]:
@@ -39,20 +53,23 @@ class _Run:
         if arguments[-2:-1] == ["--"]:
             arguments, self._root = arguments[:-2], os.fsencode(arguments[-1])
         self._switches = {each for each in arguments if each in _SWITCHES}
-        values: dict[str, list[str]] = {"--glob": [], "--regexp": []}
+        values: dict[str, list[str]] = {"--glob": [], "--regexp": [], "--context": [], "--encoding": []}
         for argument in arguments:
             name, _, value = argument.partition("=")
             if name in values:
                 values[name].append(value)
             elif argument not in _SWITCHES:
                 raise UnsupportedError(f"the argument {argument}")
-        self._patterns = values["--regexp"]
+        self._patterns = ["(?i)" * ("--ignore-case" in self._switches) + each for each in values["--regexp"]]
+        self._context = int(values["--context"][-1]) if values["--context"] else 0
+        self._encoding = values["--encoding"][-1] if values["--encoding"] else None
         globs = [rule for glob in values["--glob"] if (rule := parse(glob, lenient=False))]
         self._walk = Walk(
             Rules(globs),
             self._complain,
             hidden="--hidden" in self._switches,
             ignore_files="--no-ignore" not in self._switches,
+            outside_git="--no-require-git" in self._switches,
         )
 
     def _complain(self, path: bytes, error: OSError) -> None:
@@ -65,10 +82,10 @@ class _Run:
     def run(self) -> int:
         if "--files" in self._switches:
             found = self._list()
-        elif "--json" in self._switches and len(self._patterns) == 1:
-            found = self._grep(Search(self._patterns[0]))
+        elif self._switches & {"--json", "--count"} and len(self._patterns) == 1:
+            found = self._grep(Search(self._patterns[0], self._encoding))
         else:
-            raise UnsupportedError("any output but --files and --json")
+            raise UnsupportedError("any output but --files, --count and --json")
         return FAILED if self._failed else FOUND if found else NOTHING_FOUND
 
     def _files(self) -> Iterable[bytes]:
@@ -86,17 +103,26 @@ class _Run:
 
     def _grep(self, search: Search) -> bool:
         found = searched = False
-        encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
         for path in self._files():
-            searched, name = True, _json_text(os.fsdecode(path))
+            searched, named = True, path == self._root
             try:
-                for number, line in search.lines(path, named=path == self._root):
-                    found, match = True, {"path": name, "lines": _json_text(line), "line_number": number}
-                    self._stdout.write(encode({"type": "match", "data": match}).encode() + b"\n")
+                if "--count" in self._switches:
+                    count = sum(1 for _ in search.lines(path, named=named))
+                    found |= self._stdout.write(b"%s\0%d\n" % (path, count) if count else b"") > 0
+                else:
+                    found |= self._print(path, search.with_context(path, self._context, named=named))
             except OSError as error:
                 self._complain(path, error)
         if not (searched or self._root):
             self._fail("No files were searched, which means a filter applied that you may not expect.")
+        return found
+
+    def _print(self, path: bytes, lines: Iterable[tuple[str, int, str]]) -> bool:
+        found = False
+        for kind, number, line in lines:
+            data = {"path": _json_text(os.fsdecode(path)), "lines": _json_text(line), "line_number": number}
+            self._stdout.write(_encode({"type": kind, "data": data}).encode() + b"\n")
+            found = True
         return found
 
 

@@ -19,8 +19,16 @@ class _Folder(NamedTuple):
 
 class Walk:
     def __init__(
-        self, globs: Rules, complain: Callable[[bytes, OSError], None], *, hidden: bool, ignore_files: bool
+        self,
+        globs: Rules,
+        complain: Callable[[bytes, OSError], None],
+        *,
+        hidden: bool,
+        ignore_files: bool,
+        outside_git: bool,
     ) -> None:
+        """With `outside_git`, a `.gitignore` applies even where there is no repository."""
+        self._outermost = Ignores(in_repository=outside_git)
         self._globs = globs
         self._complain = complain
         self._hidden = hidden
@@ -31,7 +39,13 @@ class Walk:
     def files(self, root: bytes) -> Iterator[bytes]:
         """The files below the folder `root`, which is empty for the working directory."""
         real = os.path.join(os.path.realpath(root), b"")
-        stack = [self._open(os.path.join(root, b""), real, above(real) if self._ignore_files else Ignores())]
+        stack = [
+            self._open(
+                os.path.join(root, b""),
+                real,
+                above(real, self._outermost) if self._ignore_files else Ignores(),
+            )
+        ]
         while stack:
             folder = stack[-1]
             for entry in folder.entries:

@@ -7,7 +7,13 @@ import {
   toolCall,
   workingDirectory,
 } from "./conversation.js";
+import { readLines } from "./large-files.js";
 import { isRemote } from "./paths.js";
+import { withRemotePathsAsUrls } from "./spelling.js";
+
+/** Python's answer. `harness/admission.py` says what each part is for.
+ * @typedef {{note?: string, ticket?: string, asksWider?: boolean, readsLines?: boolean,
+ *   foreseen?: import("./conversation.js").Foreseen[], text?: string}} Admitted */
 
 const PATH_ARGUMENTS = ["file_path", "path", "workdir", "cd", "cwd"];
 
@@ -24,7 +30,7 @@ function describeCall(ctx, exec) {
 
 /** @param {any} ctx */
 export function admitToolCalls(ctx) {
-  /** @type {WeakMap<object, {note?: string, ticket?: string, asksWider?: boolean}>} */
+  /** @type {WeakMap<object, Admitted>} */
   const admitted = new WeakMap();
 
   ctx.on("tools/pre-execute", async (/** @type {any} */ exec, /** @type {() => unknown} */ next) => {
@@ -40,12 +46,20 @@ export function admitToolCalls(ctx) {
   });
 
   ctx.on("tools/execute", async (/** @type {any} */ exec, /** @type {() => unknown} */ next) => {
-    const { ticket, asksWider } = admitted.get(exec) ?? {};
+    const admission = admitted.get(exec);
+    if (!admission) return toolCall.run({ ctx, exec }, next);
+    const { ticket, asksWider, foreseen, readsLines } = admission;
+    const read = readsLines && (await readLines(ctx, exec));
+    if (read) {
+      admission.text = read.text;
+      return { isError: false, value: read.value };
+    }
     /** @type {NonNullable<ReturnType<typeof toolCall.getStore>>} */
-    const running = { ctx, exec, ticket };
+    const running = { ctx, exec, ticket, foreseen };
     try {
-      return await toolCall.run(running, next);
+      return withRemotePathsAsUrls(exec.name, await toolCall.run(running, next));
     } finally {
+      running.foreseen = undefined;
       if (asksWider) {
         const answer = running.answer ?? (exec.signal.aborted ? "cancelled" : undefined);
         const on = conversationHandlers(ctx, exec);
@@ -58,8 +72,9 @@ export function admitToolCalls(ctx) {
     "tools/post-execute",
     async (/** @type {any} */ exec, /** @type {any} */ result, /** @type {any} */ next) => {
       const decision = await next();
-      const note = admitted.get(exec)?.note;
-      if (!note || decision.kind !== "accept" || "value" in decision) return decision;
+      const { note, text } = admitted.get(exec) ?? {};
+      if (!(note || text) || decision.kind !== "accept" || "value" in decision) return decision;
+      if (text) return { ...decision, content: [{ type: "text", text }] };
       return {
         ...decision,
         content: [...(decision.content ?? result.content), { type: "text", text: note }],

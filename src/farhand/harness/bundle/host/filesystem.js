@@ -3,7 +3,7 @@ import { sep } from "node:path";
 import { FsError } from "@deepseek-ai/dsh-fs";
 import { SandboxedFileSystem } from "@deepseek-ai/dsh-fs-sandbox";
 import { call } from "./bridge.js";
-import { currentToolCall } from "./conversation.js";
+import { currentToolCall, toolCall } from "./conversation.js";
 import { isRemote } from "./paths.js";
 
 /** @typedef {{targetKey: string, displayPath: string}} Target */
@@ -22,12 +22,29 @@ async function remotely(verb, method, params, signal, on) {
   }
 }
 
+/** The targets that came from a guess, each with its stat until that has been asked for.
+ * @type {WeakMap<object, object | null | undefined>} */
+const guessed = new WeakMap();
+
+/** Python's guess at where a path leads, which the running tool's action will check. Each is used once.
+ * @param {string} path */
+function takeForeseen(path) {
+  const found = toolCall.getStore()?.foreseen?.find((each) => each.path === path);
+  if (!found) return undefined;
+  found.path = undefined;
+  guessed.set(found.target, found.info);
+  return /** @type {Target} */ (found.target);
+}
+
 /** A write or an edit, with the tool call that makes it.
- * @param {"write" | "edit"} verb @param {object} params @param {AbortSignal} [signal] */
-function changeRemotely(verb, params, signal) {
+ * @param {"write" | "edit"} verb @param {Target} target @param {object} params @param {AbortSignal} [signal] */
+async function changeRemotely(verb, target, params, signal) {
   const { conversation, tool, on } = currentToolCall() ?? {};
   const about = { mode: conversation?.mode, session: conversation?.id, turn: conversation?.turn, tool };
-  return remotely(verb, `fs.${verb}`, { ...params, ...about }, signal, on);
+  const all = { ...params, ...about, target, is_guessed: guessed.has(target) };
+  const { targetKey, ...outcome } = await remotely(verb, `fs.${verb}`, all, signal, on);
+  target.targetKey = targetKey; // the guess may have been wrong
+  return outcome;
 }
 
 /** @param {Target} target @param {AbortSignal} [signal] */
@@ -44,7 +61,7 @@ export default class FarhandFileSystem extends SandboxedFileSystem {
   async resolve(path, options) {
     const cwd = options?.cwd ?? this.config.cwd;
     if (path.trim() && isRemote(path, cwd)) {
-      return remotely("resolve", "fs.resolve", { path, cwd }, options?.signal);
+      return takeForeseen(path) ?? remotely("resolve", "fs.resolve", { path, cwd }, options?.signal);
     }
     const local = await super.resolve(path, options);
     return isRemote(local.targetKey) ? this.resolve(local.targetKey, options) : local; // a link into a mirror
@@ -58,7 +75,9 @@ export default class FarhandFileSystem extends SandboxedFileSystem {
   /** @param {Target} target @param {AbortSignal} [signal] */
   async stat(target, signal) {
     if (!isRemote(target.targetKey)) return super.stat(target, signal);
-    return remotely("stat", "fs.stat", { target }, signal);
+    const info = guessed.get(target);
+    if (info) guessed.set(target, null);
+    return info ?? remotely("stat", "fs.stat", { target }, signal);
   }
 
   /** @param {string} path @param {PathOptions} [options] @param {AbortSignal} [signal] */
@@ -117,8 +136,8 @@ export default class FarhandFileSystem extends SandboxedFileSystem {
   async writeText(target, content, expected, signal, policy) {
     if (!isRemote(target.targetKey)) return super.writeText(target, content, expected, signal, policy);
     policy ??= this.ctx.sandboxPolicy.resolve();
-    const params = { target, content, expected, policy, diff: this.config.diffBasisMaxBytes };
-    return this.withLock(target.targetKey, () => changeRemotely("write", params, signal));
+    const params = { content, expected, policy, diff: this.config.diffBasisMaxBytes };
+    return this.withLock(target.targetKey, () => changeRemotely("write", target, params, signal));
   }
 
   /** @param {Target} target @param {object} edit @param {object} [expected]
@@ -126,8 +145,8 @@ export default class FarhandFileSystem extends SandboxedFileSystem {
   async editText(target, edit, expected, signal, policy) {
     if (!isRemote(target.targetKey)) return super.editText(target, edit, expected, signal, policy);
     policy ??= this.ctx.sandboxPolicy.resolve();
-    const params = { target, edit, expected, policy };
-    return this.withLock(target.targetKey, () => changeRemotely("edit", params, signal));
+    const params = { edit, expected, policy };
+    return this.withLock(target.targetKey, () => changeRemotely("edit", target, params, signal));
   }
 
   /** @param {Target} target @param {(error?: Error) => void} changed @param {AbortSignal} signal */

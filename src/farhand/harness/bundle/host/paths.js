@@ -14,7 +14,8 @@ function real(path) {
 /** @param {string} path */
 const comparable = (path) => (sep === "\\" ? path.toLowerCase().replaceAll("/", sep) : path);
 
-const mirrors = comparable(join(real(stateFolder), "mirrors") + sep);
+const mirrorsAsWritten = join(real(stateFolder), "mirrors") + sep;
+const mirrors = comparable(mirrorsAsWritten);
 
 /** @param {string} path */
 const inMirror = (path) =>
@@ -25,6 +26,17 @@ export function isRemote(path, cwd = process.cwd()) {
   if (/^ssh:\/\//i.test(path)) return true;
   const written = isAbsolute(path) ? path : cwd + sep + path;
   return inMirror(written) || inMirror(normalize(written));
+}
+
+/** A path, or a message with quoted paths, with those in a mirror spelled ssh://ALIAS/PATH.
+ * @param {string} text */
+export function withUrls(text) {
+  const [before, ...parts] = text.split(mirrorsAsWritten);
+  /** On Windows a mirror has backslashes, and escapes what no name there may hold. @param {string} path */
+  const asOnTheServer = (path) =>
+    path.replaceAll("\\", "/").replace(/%([0-9A-F]{2})/g, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+  const urls = parts.map((part) => `ssh://${sep === "\\" ? part.replace(/^[^"]*/, asOnTheServer) : part}`);
+  return [before, ...urls].join("");
 }
 
 /** The harness takes `ssh://a/x` for a relative workdir, and puts the current folder in front of it.

@@ -4,6 +4,7 @@ import { call } from "./bridge.js";
 import { repairBrowserOpening } from "./browser.js";
 import { workingDirectory } from "./conversation.js";
 import { completeRemoteFiles } from "./file-references.js";
+import { previewOnTheServer } from "./large-files.js";
 import { isRemote } from "./paths.js";
 import { serveThePage } from "./routes.js";
 import { publishTools } from "./tools.js";
@@ -15,6 +16,7 @@ export const inject = ["tools"];
 export async function apply(ctx) {
   admitToolCalls(ctx);
   ctx.inject(["fileReferences"], completeRemoteFiles);
+  ctx.inject(["workspaceFiles"], previewOnTheServer);
   ctx.inject(["connection"], serveThePage);
   ctx.inject(["loader", "webApp"], repairBrowserOpening);
   const published = await publishTools(ctx);
