@@ -1,5 +1,6 @@
 """A real sshd for each driver, behind a relay that adds delay; and timing."""
 
+import asyncio
 import multiprocessing
 import os
 import statistics
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from farhand import Client
 from tests.support.isolation import isolate
 from tests.support.relay import Relay
 from tests.support.sshd import SshServer, make_key
@@ -59,7 +61,10 @@ class Bench:
 
 @contextmanager
 def bench(driver="python"):
-    """A throwaway user with one server, `box`. The relay runs in a process of its own."""
+    """A throwaway user with one server, `box`. The relay runs in a process of its own.
+
+    The sandbox is on, and so changes are kept. Without Python there is no sandbox, so that server is trusted.
+    """
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         isolate(stack.enter_context(pytest.MonkeyPatch.context()), folder)
@@ -70,18 +75,40 @@ def bench(driver="python"):
         relay.start()
         stack.callback(relay.kill)
         link = Link(ours.recv(), RTT)
-        server.register(port=link.port)
+        server.register(
+            port=link.port,
+            sandbox="on" if driver == "python" else None,
+            checkpoints=True,
+            trusted=driver != "python",
+        )
         yield Bench(folder, server, link)
 
 
-def median_of(work, runs):
-    """Seconds, after one run to warm up."""
-    times = []
-    for _ in range(runs + 1):
+@contextmanager
+def with_a_workspace():
+    """Yields a function that calls a tool, as a model in `box:/srv/app`."""
+    with asyncio.Runner() as runner:
+        client = Client("box:/srv/app")
+        try:
+            yield lambda name, /, **arguments: runner.run(client.call_tool(name, arguments))
+        finally:
+            runner.run(client.close())
+
+
+def in_turns(works, runs):
+    """The median seconds of each, after one run to warm up. They take turns, so that a drift hits all."""
+
+    def seconds(work):
         start = time.perf_counter()
         work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:])
+        return time.perf_counter() - start
+
+    times = [[*map(seconds, works)] for _ in range(runs + 1)]
+    return [*map(statistics.median, zip(*times[1:], strict=True))]
+
+
+def median_of(work, runs):
+    return in_turns([work], runs)[0]
 
 
 def row(work, subject, figure, limit=None, unit="RTT", detail=""):

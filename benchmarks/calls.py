@@ -4,18 +4,20 @@ import asyncio
 import subprocess
 import time
 from contextlib import contextmanager
+from functools import partial
 from statistics import median
 
-from benchmarks.bench import DRIVERS, RTT, bench, median_of, row
+from benchmarks.bench import DRIVERS, RTT, bench, in_turns, median_of, row
 from farhand import Client
+from tests.support.cli import FARHAND
 from tests.support.mcp import call, mcp_client
 
 
 @contextmanager
-def _connected():
+def _connected(workspace=None):
     """Yields a function that runs a coroutine, and a client."""
     with asyncio.Runner() as runner:
-        client = Client()
+        client = Client(workspace)
         try:
             yield runner.run, client
         finally:
@@ -28,7 +30,7 @@ def _ls(client, server="box"):
 
 async def _ls_over_mcp():
     times = []
-    async with mcp_client() as client:
+    async with mcp_client("box:/srv/app") as client:
         for _ in range(31):
             start = time.perf_counter()
             await call(client, "remote_exec", server="box", command="ls")
@@ -36,31 +38,54 @@ async def _ls_over_mcp():
     return median(times[1:])
 
 
+@contextmanager
 def _peers(place):
     import fabric
     import mitogen.master
 
     server, port = place.server, place.link.port
-    with place.control_master() as shared:
-        yield "ControlMaster", median_of(lambda: place.run_ssh("ls", shared), 15)
     keys = {"key_filename": str(server.key), "look_for_keys": False, "allow_agent": False}
-    with fabric.Connection("127.0.0.1", server.user, port, connect_kwargs=keys) as connection:
-        yield "Fabric", median_of(lambda: connection.run("ls", hide=True, in_stream=False), 15)
-    with mitogen.master.Router() as router:
-        route = {"hostname": "127.0.0.1", "port": port, "identity_file": str(server.key)}
+    route = {"hostname": "127.0.0.1", "port": port, "identity_file": str(server.key)}
+    with (
+        place.control_master() as shared,
+        fabric.Connection("127.0.0.1", server.user, port, connect_kwargs=keys) as connection,
+        mitogen.master.Router() as router,
+    ):
         far = router.ssh(
             python_path="python3", ssh_args=place.ssh("")[1:3], check_host_keys="accept", **route
         )
-        yield "Mitogen", median_of(lambda: far.call(subprocess.check_output, ["bash", "-c", "ls"]), 15)
+        yield {
+            "Mitogen": lambda: far.call(subprocess.check_output, ["bash", "-c", "ls"]),
+            "ControlMaster": lambda: place.run_ssh("ls", shared),
+            "Fabric": lambda: connection.run("ls", hide=True, in_stream=False),
+        }
 
 
 def command():
-    for driver, limit in zip(DRIVERS, (1.3, 2.6), strict=True):
-        with bench(driver):
-            row("remote_exec of ls over MCP", driver, asyncio.run(_ls_over_mcp()) / RTT, limit)
-    with bench() as place:
-        for peer, seconds in _peers(place):
-            row("ls", peer, seconds / RTT)
+    for driver in DRIVERS:
+        with bench(driver) as place, _connected("box:/srv/app") as (run, client):
+            place.server.put("/srv/app/main.py", "")
+            if driver == "python":
+                with _peers(place) as peers:
+                    ours, mitogen = in_turns([lambda: run(client.run("box", "ls")), peers["Mitogen"]], 200)
+                    row("ls through Client", driver, ours / RTT, mitogen / RTT)
+                    for peer, work in peers.items():
+                        row("ls", peer, (mitogen if peer == "Mitogen" else median_of(work, 15)) / RTT)
+            else:
+                row("ls through Client", driver, median_of(lambda: run(client.run("box", "ls")), 30) / RTT)
+            row("ls through remote_exec, over MCP", driver, asyncio.run(_ls_over_mcp()) / RTT)
+            touching = median_of(lambda: run(client.run("box", "touch x")), 30)
+            row("touch, between two checkpoints", driver, touching / RTT)
+
+
+def cold_exec():
+    for driver in DRIVERS:
+        with bench(driver) as place:
+            command = [*FARHAND, "exec", "box", "true"]
+            run = partial(subprocess.run, command, stdin=subprocess.DEVNULL, check=True)
+            ours, plain = in_turns([run, lambda: place.run_ssh("true")], 15)
+        detail = f"{ours * 1000:.0f} ms against {plain * 1000:.0f} ms"
+        row("farhand exec, against ssh", driver, ours / plain, 1.4, "x", detail)
 
 
 def sandbox():

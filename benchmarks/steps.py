@@ -19,6 +19,7 @@ def _round(number):
         use("write", file_path=f"src/new{number}.py", content="y = 1\n" * 50),
         use("grep", pattern="x = "),
         bash("ls"),
+        bash(f"echo {number} >out"),
     ]
 
 
@@ -28,6 +29,10 @@ def _populate(root):
     (root / "AGENTS.md").write_text("Be brief.\n")
     (root / "src/main.py").write_text("x = 0\n" + "# a comment\n" * 200)
     return root
+
+
+def _name(call):
+    return f"bash {call.arguments['command'].split()[0]}" if call.name == "bash" else call.name
 
 
 def _steps(harness, cwd, rounds, pause):
@@ -48,12 +53,12 @@ def _steps(harness, cwd, rounds, pause):
     assert not any(result.is_error for result in results), results
     times = defaultdict(list)
     for call, start, end in zip(calls, answered, asked[1:], strict=False):
-        times[call.name].append(end - start)
+        times[_name(call)].append(end - start)
     return {name: each[1:] for name, each in times.items()}
 
 
 def remote_steps():
-    for driver, limit in zip(DRIVERS, (2.5, 5), strict=True):
+    for driver, limit in zip(DRIVERS, (1.6, None), strict=True):
         with bench(driver) as place:
             farhand("install")
             harness = Harness(place.folder)

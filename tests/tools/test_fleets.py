@@ -97,7 +97,7 @@ async def test_a_rolling_change_stops_at_the_first_failure(call, machine):
     "words", ["--parallel 1 --stop-on-failure a,b,c", "a,b,c --stop-on-failure --parallel=1 --"]
 )
 def test_so_it_does_on_the_command_line(words):
-    done = farhand("exec", *words.split(), "echo", "--parallel;", "[ $WHO = a ] || exit 7")
+    done = farhand("exec", *words.split(), "echo", "--parallel;", "[ $WHO = a ] || exit 7", expect=7)
 
-    assert (done.returncode, done.stdout) == (7, "a: --parallel\nb: --parallel\n")
+    assert done.stdout == "a: --parallel\nb: --parallel\n"
     assert done.stderr == "b: [exit code: 7]\nc: [skipped] Not run, since it failed on b.\n"
