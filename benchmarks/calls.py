@@ -24,6 +24,11 @@ def _connected(workspace=None):
             runner.run(client.close())
 
 
+def _new_ls():
+    """The gate has not seen it before."""
+    return f"ls #{time.monotonic_ns()}"
+
+
 def _ls(client, server="box"):
     return client.call_tool("remote_exec", {"server": server, "command": "ls"})
 
@@ -33,7 +38,7 @@ async def _ls_over_mcp():
     async with mcp_client("box:/srv/app") as client:
         for _ in range(31):
             start = time.perf_counter()
-            await call(client, "remote_exec", server="box", command="ls")
+            await call(client, "remote_exec", server="box", command=_new_ls())
             times.append(time.perf_counter() - start)
     return median(times[1:])
 
@@ -67,12 +72,18 @@ def command():
             place.server.put("/srv/app/main.py", "")
             if driver == "python":
                 with _peers(place) as peers:
-                    ours, mitogen = in_turns([lambda: run(client.run("box", "ls")), peers["Mitogen"]], 200)
+                    ours, mitogen = in_turns(
+                        [lambda: run(client.run("box", _new_ls())), peers["Mitogen"]], 200
+                    )
                     row("ls through Client", driver, ours / RTT, mitogen / RTT)
                     for peer, work in peers.items():
                         row("ls", peer, (mitogen if peer == "Mitogen" else median_of(work, 15)) / RTT)
             else:
-                row("ls through Client", driver, median_of(lambda: run(client.run("box", "ls")), 30) / RTT)
+                row(
+                    "ls through Client",
+                    driver,
+                    median_of(lambda: run(client.run("box", _new_ls())), 30) / RTT,
+                )
             row("ls through remote_exec, over MCP", driver, asyncio.run(_ls_over_mcp()) / RTT)
             touching = median_of(lambda: run(client.run("box", "touch x")), 30)
             row("touch, between two checkpoints", driver, touching / RTT)

@@ -64,6 +64,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing makes many objects and little garbage
     atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes a fifth of a short command
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # any name prints, in any locale

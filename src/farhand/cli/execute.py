@@ -1,12 +1,15 @@
 """`farhand exec`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from farhand.cli.aliases import complete_target
 from farhand.cli.running import with_client
+
+if TYPE_CHECKING:
+    from farhand.client.client import Client
 
 app = typer.Typer()
 
@@ -53,11 +56,12 @@ def execute(
     On several servers, lines start with the alias, and the highest exit code wins.
     Exit code 255 also means that the command could not be run, or that its end was not seen.
     """
-    from farhand.cli.streaming import run_in_terminal
-    from farhand.client.fleets import Rollout
+    script = " ".join(command[1:] if command[0] == "--" else command)
 
-    script, rollout = (
-        " ".join(command[1:] if command[0] == "--" else command),
-        Rollout(parallel, stop_on_failure),
-    )
-    raise typer.Exit(with_client(lambda client: run_in_terminal(client, target, script, rollout), "exec"))
+    async def run(client: "Client") -> int:
+        from farhand.cli.streaming import run_in_terminal
+        from farhand.client.fleets import Rollout
+
+        return await run_in_terminal(client, target, script, Rollout(parallel, stop_on_failure))
+
+    raise typer.Exit(with_client(run, "exec", target))

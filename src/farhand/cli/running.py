@@ -9,19 +9,23 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def persons_client(tool: str | None = None) -> "Client":
+def persons_client(tool: str | None = None, client: "Client | None" = None) -> "Client":
     from farhand.client.client import Client
     from farhand.gate.caller import Actor, Caller
 
-    return Client().acting_for(Caller(actor=Actor.PERSON), tool)
+    return (client or Client()).acting_for(Caller(actor=Actor.PERSON), tool)
 
 
-def with_client(work: Callable[["Client"], Awaitable[T]], tool: str | None = None) -> T:
-    """TERM and HUP wind the work up as Ctrl-C does, and then end the process as they would have."""
+def with_client(work: Callable[["Client"], Awaitable[T]], tool: str | None = None, alias: str = "") -> T:
+    """TERM and HUP wind the work up as Ctrl-C does, and then end the process as they would have.
+
+    Given the `alias` that the work will need, the login there begins first.
+    """
+    from farhand.client.early import client_for_a_person
     from farhand.signals import run_until_signalled
 
     async def run() -> T:
-        async with persons_client(tool) as client:
+        async with persons_client(tool, await client_for_a_person(alias) if alias else None) as client:
             return await work(client)
 
     return run_until_signalled(run())

@@ -1,8 +1,8 @@
 """What a command's text shows about it. Nothing is run, and no server is asked."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from farhand.gate.allowlist import as_written, is_plain_use, starts_with_an_entry
@@ -50,21 +50,23 @@ def assess(
     as_another_user: bool = False,
 ) -> Assessment:
     """Judge `command` as run in `cwd`. With `workspace`, what stays inside that folder is no high risk."""
-    findings = _read(command, cwd, stdin, workspace, Findings(), as_another_user)
-    allowlisted = False
-    if UNCHECKED not in findings.risks and len(command) <= PROVED_COMMAND_CHARACTERS:
-        with _within_limits(findings):
+    findings = _read(command, cwd, stdin, workspace, as_another_user)
+    allowlisted, risks = False, dict(findings.risks)
+    if UNCHECKED not in risks and len(command) <= PROVED_COMMAND_CHARACTERS:
+        try:
             allowlisted = is_plain_use(command, allowlist) or _not_vouched_for(findings, allowlist) == []
-    if risk := next((each for each in (*CATEGORIES, UNCHECKED) if each in findings.risks), None):
+        except TooComplexError as error:
+            risks[UNCHECKED] = str(error)
+    if risk := next((each for each in (*CATEGORIES, UNCHECKED) if each in risks), None):
         # A person who is asked about `sudo` must also hear what it would destroy.
-        reasons = dict.fromkeys(findings.risks[each] for each in (risk, DATA_LOSS) if each in findings.risks)
+        reasons = dict.fromkeys(risks[each] for each in (risk, DATA_LOSS) if each in risks)
         return Assessment(risk, allowlisted, False, ", and ".join(reasons))
     return Assessment(None, allowlisted, not findings.doubts, next(iter(findings.doubts), "it only reads"))
 
 
 def grants_needed(command: str, cwd: str | None, stdin: str, allowlist: Sequence[str]) -> frozenset[str]:
     """What a person would have to have remembered for it to pass. Nothing, if no such thing would do."""
-    parts = _not_vouched_for(_read(command, cwd, stdin, None, Findings()), allowlist) or []
+    parts = _not_vouched_for(_read(command, cwd, stdin, None), allowlist) or []
     grants = frozenset(map(grant_for, parts))
     return frozenset() if "" in grants else grants
 
@@ -79,12 +81,12 @@ def _not_vouched_for(findings: Findings, allowlist: Sequence[str]) -> list[Unpro
 
 def obeys_a_project(command: str) -> bool:
     """Whether it names a program that a project's files can make run anything, as `git status` is."""
-    return not _STEERED_BY_A_PROJECT.isdisjoint(_read(command, None, "", None, Findings()).programs)
+    return not _STEERED_BY_A_PROJECT.isdisjoint(_read(command, None, "", None).programs)
 
 
 def can_be_misled(command: str, cwd: str | None, workspace: str) -> bool:
     """The same, or whether it opens a file where a confined command could have put a link to a credential."""
-    findings = _read(command, cwd, "", None, Findings())
+    findings = _read(command, cwd, "", None)
     return not _STEERED_BY_A_PROJECT.isdisjoint(findings.programs) or any(
         is_within(path, workspace) or not (_OF_THE_SYSTEM.match(path) or is_login_credential(path))
         for path in findings.opened
@@ -95,15 +97,15 @@ def reads_as(
     command: str, cwd: str | None = None, stdin: str = "", workspace: str | None = None
 ) -> frozenset[str]:
     """The users that its `sudo` becomes, if but for that it is proved to change nothing."""
-    if _read(command, cwd, stdin, workspace, Findings()).risks.keys() != {ANOTHER_USER}:
+    if _read(command, cwd, stdin, workspace).risks.keys() != {ANOTHER_USER}:
         return frozenset()
-    behind = _read(command, cwd, stdin, None, Findings(follows_sudo=True))
+    behind = _read(command, cwd, stdin, None, follows_sudo=True)
     return frozenset(() if behind.doubts else behind.users)
 
 
 def runs_sudo(command: str) -> bool:
     """Unlike `grep sudo auth.log`."""
-    return "sudo" in command and "sudo" in _read(command, None, "", None, Findings()).programs
+    return "sudo" in command and "sudo" in _read(command, None, "", None).programs
 
 
 def why_never_allowlisted(entry: str) -> str | None:
@@ -121,21 +123,29 @@ def _read(
     cwd: str | None,
     stdin: str,
     workspace: str | None,
-    findings: Findings,
     as_another_user: bool = False,
+    follows_sudo: bool = False,
 ) -> Findings:
+    """One call asks several questions about its command. They share the findings, so none may change them."""
+    return _findings(command, cwd, stdin, workspace, as_another_user, follows_sudo)
+
+
+@lru_cache(maxsize=8)
+def _findings(
+    command: str,
+    cwd: str | None,
+    stdin: str,
+    workspace: str | None,
+    as_another_user: bool,
+    follows_sudo: bool,
+) -> Findings:
+    findings = Findings(follows_sudo=follows_sudo)
     folders = frozenset(resolve(from_home(literal(cwd or ".")), HOME))
     root = workspace and min(resolve(from_home(literal(workspace)), HOME))
     scope = Scope(findings, State(folders), root, set(folders), run, run_script, frozenset({literal(stdin)}))
     scope.is_another_user = as_another_user
-    with _within_limits(findings):
-        run_script(scope, literal(command), notes_unproved=not stdin)
-    return findings
-
-
-@contextmanager
-def _within_limits(findings: Findings) -> Iterator[None]:
     try:
-        yield
+        run_script(scope, literal(command), notes_unproved=not stdin)
     except TooComplexError as error:
         findings.risk(UNCHECKED, str(error))
+    return findings

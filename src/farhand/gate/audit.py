@@ -96,7 +96,8 @@ def _owning(owner: str) -> Iterator[None]:
 
 def _file_abandoned_intents(except_of: str = "") -> None:
     folder = store.folder() / INTENTS
-    for owner in {path.name.partition(".")[0] for path in folder.glob("*.json")} - {except_of}:
+    names = os.listdir(folder) if folder.is_dir() else []
+    for owner in {name.partition(".")[0] for name in names if name.endswith(".json")} - {except_of}:
         with suppress(Timeout), _owning(owner):
             for path in sorted(folder.glob(f"{owner}.*.json")):
                 line, newline, padding = path.read_bytes().partition(b"\n")

@@ -46,6 +46,7 @@ class Fleet:
         self._sessions = Sessions()
         self._hosts: dict[_Key, Connection] = {}
         self._connecting: dict[_Key, asyncio.Task[Host]] = {}
+        self._ahead: dict[_Key, asyncio.Task[Host]] = {}
         self._failures: dict[_Key, _Failure] = {}
 
     async def __aenter__(self) -> Self:
@@ -57,7 +58,7 @@ class Fleet:
     async def close(self) -> None:
         for task in self._connecting.values():
             task.cancel()
-        await asyncio.gather(*self._connecting.values(), return_exceptions=True)
+        await asyncio.gather(*self._connecting.values(), *self._ahead.values(), return_exceptions=True)
         for length in sorted({len(key.way) for key in self._hosts}, reverse=True):  # hops before parents
             await asyncio.gather(
                 *(host.close() for key, host in self._hosts.items() if len(key.way) == length)
@@ -69,9 +70,17 @@ class Fleet:
         if isinstance(server, str):
             server = config.load().server(server)
         key = _key(server)
+        if ahead := self._ahead.pop(key, None):  # even if it has failed: a rejected login is not tried twice
+            return await shielded(ahead)
         if (host := self._hosts.get(key)) and host.alive and not host.session.is_retired:
             return host
         return await self._log_in(key)
+
+    def log_in_ahead(self, server: Server) -> None:
+        """Begin the ssh login on the way to it. The next call that needs that gets its outcome."""
+        if not (first := server.route[0]).is_hop:
+            key = _key(first)
+            self._ahead[key] = self._connecting[key] = asyncio.create_task(self._connect(key))
 
     async def refresh(self, server: Server) -> Host:
         """Log in anew, so that the next calls have what the login scripts set up now.

@@ -40,7 +40,7 @@ class Folder(BaseModel):
 
 class Workspaces(store.Stored):
     file_name: ClassVar[str] = "workspaces.json"
-    folders: list[Folder] = Field(default_factory=list)
+    folders: list[Folder] = Field([])
 
 
 def make_mirror(place: Place) -> None:
