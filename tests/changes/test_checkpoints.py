@@ -72,7 +72,8 @@ async def test_a_command_waits_for_its_checkpoint_and_is_not_timed_meanwhile(sta
         await asyncio.wait([running], timeout=1.2)
         hold.unlink()
         ran = await running
-        assert (ran.timed_out, shown(model, ran.change_set)) == (False, ["created late"])
+        assert not ran.timed_out
+        assert ran.checkpoint_note.startswith("changed while it ran: late.")
     assert not server.local("/srv/app/never").exists()
 
 

@@ -168,10 +168,10 @@ checkpoint() {
   cd -P "$1" || exit
   case $home/ in "${PWD%/}"/*) exit 4 ;; esac
   use_store "$2"
-  since=$4 note=$work/note.${4#?} used=
+  earlier=$4 note=$work/note.${4#?} used=
   case $4 in
-    +*) since= ;;
-    -*) read -r since <"$note" && used=$note || exit ;;
+    +*) earlier= ;;
+    -*) read -r earlier <"$note" && used=$note || exit ;;
   esac
   choose_stat
   now=$(date +%s)
@@ -191,7 +191,7 @@ checkpoint() {
   [ ! -s "$work/found" ] || record || exit 1
   case $4 in +*) echo "$state" >"$note" || exit ;; esac
   printf '%s\0' "$state" "$PWD"
-  [ -z "$since" ] || [ "$since" = "$state" ] || compare "${since%-*}" "${since#*-}" || exit 1
+  [ -z "$earlier" ] || [ "$earlier" = "$state" ] || compare "${earlier%-*}" "${earlier#*-}" || exit 1
   [ "$now" -lt $((tidied + 86400)) ] || tidy >/dev/null 2>&1
   exit 0
 }
