@@ -170,6 +170,7 @@ async def test_a_servers_encoding_holds_for_every_file_tool(start_server, hide):
     server.put("/srv/app/large", "甲\n".encode("gbk") * 400_000 + "末".encode("gbk"))
     async with Client("box:/srv/app") as client:
         await client.files.write("new", "中文\n")
+        assert (await client.changes.diff())[0].diff[-1] == "+中文"
         await client.files.write("other", "文\n", encoding="utf-8")
         assert (await client.files.view("large", -1)).lines == ["末"]
         assert (await client.search.grep("^中.$")).items == [("new", 1, "中文")]

@@ -113,7 +113,10 @@ def test_the_bridge_answers_the_calls_of_its_plugin(server):
         assert ask("version") == "0.1.0", "a plugin of another version refuses to work with this one"
         inside, outside = (ask("fs.resolve", path=path, cwd=APP.mirror) for path in ("main.py", "../new"))
         edit = {"oldString": "one", "newString": "two", "replaceAll": False}
-        assert ask("fs.edit", target=inside, edit=edit, policy=policy)["after"] == "two\n"
+        edited = ask("fs.edit", target=inside, edit=edit, policy=policy)
+        assert (edited["after"], [*edited]) == ("two\n", ["version", "before", "after"]), (
+            "the harness takes no more"
+        )
         assert (
             ask("fs.write", target=outside, content="", policy=policy, diff=9)["code"] == "FS_SANDBOX_DENIED"
         )
@@ -137,6 +140,30 @@ async def test_a_program_that_calls_the_catalogue_as_it_did(server, fleet):
     assert (await fleet.host("box")).alive
     assert server.logins() == 1
     assert "remote_read" not in [tool.name for tool in catalogue.offered()]
+
+
+async def test_the_keys_of_results_keep_their_types(server, agent):
+    async def types(tool, **arguments):
+        data = (await agent.call_tool(tool, arguments)).data
+        return data, {key: type(value) for key, value in data.items()}
+
+    command = {"server": str, "exit_code": int, "signal": type(None), "stdout": str, "stderr": str}
+    command |= {
+        "stdout_truncated": bool,
+        "stderr_truncated": bool,
+        "timed_out": bool,
+        "kill_confirmed": type(None),
+    }
+    server.register("other")
+    one, of_one = await types("remote_exec", server="box", command="ls")
+    both, _ = await types("remote_exec", server="box,other", command="ls")
+    found, of_found = await types("remote_grep", pattern="one", path=APP.url)
+
+    assert of_one == command
+    assert both["results"] == [one, one | {"server": "other"}]
+    assert of_found == {"matches": list, "total": int}
+    assert found["matches"] == [{"path": f"{APP.url}/main.py", "line_number": 1, "line": "one"}]
+    assert (await types("remote_glob", pattern="*", path=APP.url))[1] == {"paths": list, "total": int}
 
 
 async def test_the_tuples_that_programs_unpack_keep_their_length(server, fleet):

@@ -196,7 +196,9 @@ class Changes:
                 await self._gather(await self._road.state.host(target), found, shown, ids)
             except FarhandError as error:
                 trouble = str(error).partition("\n")[0].rstrip(".")
-        lines = await asyncio.to_thread(lambda: {each.path: _diff(each, trouble) for each in shown})
+        lines = await asyncio.to_thread(
+            lambda: {each.path: _diff(each, trouble, target.server.encoding_unless()) for each in shown}
+        )
         return [row._replace(diff=lines.get(row.path, ())) for row in rows]
 
     async def _gather(self, host: Host, found: ChangeSet, shown: Sequence[Change], ids: set[str]) -> None:
@@ -213,7 +215,7 @@ def _has_a_diff(change: Change) -> bool:
     return not change.unkept and change.before.content != change.after.content
 
 
-def _diff(change: Change, trouble: str) -> list[str]:
+def _diff(change: Change, trouble: str, encoding: str) -> list[str]:
     def data_of(entry: Entry) -> bytes | None:
         return contents.find(entry.content) if entry.content else b""
 
@@ -222,5 +224,5 @@ def _diff(change: Change, trouble: str) -> list[str]:
         return [visible(f"[no diff: {trouble}]")]
     if b"\0" in before + after or max(len(before), len(after)) > limits.MIB:
         return [f"[binary or large: {len(before):,} → {len(after):,} bytes]"]
-    lines = diffs.shown(*(each.decode(errors="replace") for each in (before, after)))
+    lines = diffs.shown(*(each.decode(encoding, "replace") for each in (before, after)))
     return [visible(line, keep="\t") for line in lines]

@@ -40,11 +40,12 @@ def _parsed(call: Call, conversation: Json, tool: str, arguments: Json) -> tuple
     return client_for(call, conversation, tool, asked_for), path if is_about_a_path else None
 
 
-async def admit(call: Call, conversation: Json, tool: str, arguments: Json) -> Json:
+async def admit(call: Call, conversation: Json, tool: str, arguments: Json, may_guess: bool = False) -> Json:
     """Raise to deny the call. A `note` is added to its result, and a `ticket` goes with its later calls.
 
     With `asksWider`, the harness is about to ask the person for a wider mode, and we want the answer.
-    `foreseen` answers its first file calls. With `readsLines`, the bundle does the `read` in its place.
+    `foreseen` answers its first file calls; if its change `isGuessed`, that is judged only as it is made.
+    With `readsLines`, the bundle does the `read` in its place.
     """
     client, path = _parsed(call, conversation, tool, arguments)
     client.view.begin_step()
@@ -64,11 +65,12 @@ async def admit(call: Call, conversation: Json, tool: str, arguments: Json) -> J
         )
     if tool == "subagent" and path.lower().startswith(SCHEME):  # the harness would take it for a name
         raise InputError(f"A subagent's cwd cannot be an {SCHEME} path. Write it as {place.mirror}.")
-    guesses, guessed_file = _guesses(client, tool, path, place)
+    guesses, guessed_file = _guesses(client, tool, path, place) if may_guess else ([], False)
     return {
         "ticket": None if guessed_file else await _admit(client, tool, place, arguments),
         "asksWider": bool(client.caller.wider_mode),
         "foreseen": guesses,
+        "isGuessed": guessed_file,
         "readsLines": tool == "read" and await _is_beyond_the_harness(client, place, arguments),
     }
 

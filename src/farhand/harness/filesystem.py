@@ -150,7 +150,7 @@ async def _change(
         why = f"file access denied under {policy['mode']} mode"
         raise refusal("write", file.shown, why, "FS_SANDBOX_DENIED") from None
     outcome = {"version": change.version, "before": change.before, "after": change.after}
-    return change, outcome | {"targetKey": real.mirror}
+    return change, outcome | ({"targetKey": real.mirror} if is_guessed else {})
 
 
 async def write(

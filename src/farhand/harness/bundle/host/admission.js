@@ -12,7 +12,7 @@ import { isRemote } from "./paths.js";
 import { withRemotePathsAsUrls } from "./spelling.js";
 
 /** Python's answer. `harness/admission.py` says what each part is for.
- * @typedef {{note?: string, ticket?: string, asksWider?: boolean, readsLines?: boolean,
+ * @typedef {{note?: string, ticket?: string, asksWider?: boolean, readsLines?: boolean, isGuessed?: boolean,
  *   foreseen?: import("./conversation.js").Foreseen[], text?: string}} Admitted */
 
 const PATH_ARGUMENTS = ["file_path", "path", "workdir", "cd", "cwd"];
@@ -38,7 +38,7 @@ export function admitToolCalls(ctx) {
     if (!involvesAServer(params.conversation, exec.arguments)) return next();
     try {
       const options = { signal: exec.signal, on: conversationHandlers(ctx, exec) };
-      admitted.set(exec, await call("admit", params, options));
+      admitted.set(exec, await call("admit", { ...params, may_guess: true }, options));
     } catch (/** @type {any} */ error) {
       return { kind: "deny", reason: error.message };
     }
@@ -48,14 +48,14 @@ export function admitToolCalls(ctx) {
   ctx.on("tools/execute", async (/** @type {any} */ exec, /** @type {() => unknown} */ next) => {
     const admission = admitted.get(exec);
     if (!admission) return toolCall.run({ ctx, exec }, next);
-    const { ticket, asksWider, foreseen, readsLines } = admission;
+    const { ticket, asksWider, foreseen, isGuessed, readsLines } = admission;
     const read = readsLines && (await readLines(ctx, exec));
     if (read) {
       admission.text = read.text;
       return { isError: false, value: read.value };
     }
     /** @type {NonNullable<ReturnType<typeof toolCall.getStore>>} */
-    const running = { ctx, exec, ticket, foreseen };
+    const running = { ctx, exec, ticket, foreseen, isGuessed };
     try {
       return withRemotePathsAsUrls(exec.name, await toolCall.run(running, next));
     } finally {

@@ -22,7 +22,7 @@ async function remotely(verb, method, params, signal, on) {
   }
 }
 
-/** The targets that came from a guess, each with its stat until that has been asked for.
+/** The targets that came from a guess, each with its stat, until that has been asked for.
  * @type {WeakMap<object, object | null | undefined>} */
 const guessed = new WeakMap();
 
@@ -41,9 +41,9 @@ function takeForeseen(path) {
 async function changeRemotely(verb, target, params, signal) {
   const { conversation, tool, on } = currentToolCall() ?? {};
   const about = { mode: conversation?.mode, session: conversation?.id, turn: conversation?.turn, tool };
-  const all = { ...params, ...about, target, is_guessed: guessed.has(target) };
+  const all = { ...params, ...about, target, is_guessed: toolCall.getStore()?.isGuessed };
   const { targetKey, ...outcome } = await remotely(verb, `fs.${verb}`, all, signal, on);
-  target.targetKey = targetKey; // the guess may have been wrong
+  target.targetKey = targetKey ?? target.targetKey; // the guess may have been wrong
   return outcome;
 }
 
@@ -76,7 +76,7 @@ export default class FarhandFileSystem extends SandboxedFileSystem {
   async stat(target, signal) {
     if (!isRemote(target.targetKey)) return super.stat(target, signal);
     const info = guessed.get(target);
-    if (info) guessed.set(target, null);
+    guessed.delete(target);
     return info ?? remotely("stat", "fs.stat", { target }, signal);
   }
 
