@@ -1,6 +1,7 @@
-"""Copies, against `tar` through ssh: with a login on each side, and with each side already connected."""
+"""Copies, against `tar` through ssh and `rsync -ac`: with a login on each side, and already connected."""
 
 import asyncio
+import os
 import random
 import shlex
 import shutil
@@ -11,6 +12,8 @@ from functools import partial
 
 from benchmarks.bench import DRIVERS, bench, row
 from farhand import Client
+from farhand.servers import registry
+from tests.transfer.trees import described, without_folder_times
 
 
 def _make_folders(here):
@@ -30,17 +33,17 @@ async def _log_in_and_copy(_, source, destination):
         await client.copy(source, destination)
 
 
-async def _tar(*commands):
+async def _run(*commands):
     pipeline = " | ".join(shlex.join(map(str, command)) for command in commands)
     await asyncio.to_thread(subprocess.run, ["bash", "-o", "pipefail", "-c", pipeline], check=True)
 
 
-async def _race(contenders, copy, runs):
+async def _race(contenders, prepare, runs):
     """The median seconds of each, and of this process's CPU. They take turns, so noise hits both alike."""
     times = [[] for _ in contenders]
     for _ in range(runs):
         for contender, its_times in zip(contenders, times, strict=True):
-            shutil.rmtree(copy, ignore_errors=True)
+            prepare()
             began, cpu = time.perf_counter(), time.process_time()
             await contender()
             its_times.append((time.perf_counter() - began, time.process_time() - cpu))
@@ -67,10 +70,73 @@ async def _measure(place, driver, limit, shared):
             ("2,000 files {}, connected", "small", 9, Client.copy, [shared]),
         ):
             for direction, sides, pipeline, copy in _directions(place, name, *options):
-                contenders = partial(farhand, client, *sides), partial(_tar, *pipeline)
-                (ours, cpu), (tar, _) = await _race(contenders, copy, runs)
+                contenders = partial(farhand, client, *sides), partial(_run, *pipeline)
+                (ours, cpu), (tar, _) = await _race(contenders, partial(shutil.rmtree, copy, True), runs)
                 detail = f"{ours:.2f} s against {tar:.2f} s; {cpu:.2f} s of CPU in Farhand"
                 row(work.format(direction), driver, ours / tar, limit, "x", detail)
+
+
+def _leave_alone(source):
+    pass
+
+
+def _change_a_byte_and_ten_files(source):
+    for path in [source / "large", *(source / f"small/{number}/{number * 50}" for number in range(10))]:
+        with path.open("r+b") as file:
+            file.seek(path.stat().st_size // 2)
+            file.write(os.urandom(8))
+
+
+def _give_every_file_a_new_time(source):
+    """As a fresh checkout does."""
+    now = time.time() - random.randrange(10**6)
+    for path in source.rglob("*"):
+        os.utime(path, (now, now))
+
+
+async def _again(place, driver, shared):
+    """A model's copy, in a workspace with the sandbox on, so that what it replaces is kept."""
+    here, there = place.folder / "again/tree", place.server.disk / "app/tree"
+    shutil.copytree(place.folder / "here/small", here / "small")
+    (here / "large").write_bytes(random.Random(1).randbytes(100_000_000))
+    shutil.copytree(here, there)
+    registry.update("box", sandbox="on")
+
+    def model():
+        return Client("box:/srv/app", ask=lambda _: True)
+
+    async def with_login(*ends):
+        async with model() as client:
+            await client.copy(*ends)
+
+    def rsync(ends, *options):
+        *ssh, host, _ = map(str, place.ssh("", "-oLogLevel=ERROR", *options))
+        return _run(
+            ["rsync", "-ac", "-e", shlex.join(ssh), *(each.replace("box:", f"{host}:") for each in ends)]
+        )
+
+    async with model() as client:
+        for direction, source, copy, ends in (
+            ("up", here, there, (str(here), "box:/srv/app/")),
+            ("down", there, here, ("box:/srv/app/tree", f"{here.parent}/")),
+        ):
+            await client.copy(*ends)
+            for state, change, limit in (
+                ("again", _leave_alone, 1.5),
+                ("11 changed", _change_a_byte_and_ten_files, None),
+                ("new times", _give_every_file_a_new_time, None),
+            ):
+                for how, farhand, options in (
+                    ("with login", with_login, []),
+                    ("connected", client.copy, [shared]),
+                ):
+                    contenders = partial(farhand, *ends), partial(rsync, ends, *options)
+                    (ours, cpu), (peer, _) = await _race(contenders, partial(change, source), 7)
+                    detail = f"{ours:.2f} s against {peer:.2f} s; {cpu:.2f} s of CPU in Farhand"
+                    row(f"{state} {direction}, {how}", driver, ours / peer, limit, "x", detail)
+                change(source)
+                await client.copy(*ends)
+                assert without_folder_times(described(copy)) == without_folder_times(described(source))
 
 
 def copies():
@@ -78,3 +144,5 @@ def copies():
         with bench(driver) as place, place.control_master() as shared:
             _make_folders(place.folder / "here")
             asyncio.run(_measure(place, driver, limit, shared))
+            print("100 MB and 2,000 files, against rsync -ac:")
+            asyncio.run(_again(place, driver, shared))

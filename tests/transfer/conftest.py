@@ -1,6 +1,7 @@
 import pytest
 
 from farhand.gate.caller import Actor, Caller
+from tests.support.relay import Relay
 from tests.support.sshd import USERLANDS
 from tests.transfer.destinations import Destination
 
@@ -22,4 +23,19 @@ def destination(request, start_server, client, tmp_path):
 def cp(client, tmp_path):
     """Copy as a person would, from the folder `tmp_path`."""
     person = client.acting_for(Caller(actor=Actor.PERSON, cwd=str(tmp_path)))
-    return lambda source, destination, progress=None: person.copy(source, destination, progress=progress)
+    return person.copies.copy
+
+
+@pytest.fixture
+def relayed(start_server):
+    """Start a server behind a relay. Its round trip keeps an endless copy from filling the disk."""
+    relays = []
+
+    def start(kind="python", alias="box", rtt=0.01, **options):
+        server = start_server(kind, **options)
+        relays.append(Relay(server.port, rtt=rtt))
+        return server.register(alias, port=relays[-1].port), relays[-1]
+
+    yield start
+    for relay in relays:
+        relay.close()

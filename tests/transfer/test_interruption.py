@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import subprocess
 from contextlib import suppress
@@ -11,33 +12,17 @@ from mcp.shared.exceptions import MCPError
 
 from farhand.errors import CopyError, LinkLostError
 from farhand.gate import audit
-from farhand.transfer import remote
-from farhand.transfer.members import CHUNK
+from farhand.transfer import progress, remote
+from farhand.transfer.members import CHUNK, LARGE_BYTES
 from farhand.transfer.remote import RemoteStage
 from tests.jobs.doors import mcp_process
 from tests.support.cli import FARHAND
 from tests.support.mcp import Person, mcp_client
 from tests.support.processes import named, program, wait_until
-from tests.support.relay import Relay
 from tests.transfer.trees import make, stages, texts
 
 ENDLESS = 50 * 2**30
 INTERRUPTED = b"farhand: Interrupted. No file at the destination is half written.\n"
-
-
-@pytest.fixture
-def relayed(start_server):
-    """Start a server behind a relay, whose round trip keeps a copy from filling the disk."""
-    relays = []
-
-    def start(kind="python"):
-        server = start_server(kind)
-        relays.append(Relay(server.port, rtt=0.01))
-        return server.register(port=relays[-1].port), relays[-1]
-
-    yield start
-    for relay in relays:
-        relay.close()
 
 
 def endless_copy(server, tmp_path, is_upload):
@@ -50,7 +35,14 @@ def endless_copy(server, tmp_path, is_upload):
 
 
 def is_under_way(folder):
-    return any(folder.glob(".farhand-copy-*/payload/big"))
+    return any(each.stat().st_size > LARGE_BYTES for each in folder.glob(".farhand-copy-*/payload/big"))
+
+
+def forget_partial(folder):
+    """A server cannot tell a Farhand that was killed from a lost link, so it keeps a large file."""
+    [partial] = wait_until(lambda: [*folder.glob(".farhand-partial-*")])
+    assert (partial.stat().st_mode & 0o777, stages(folder)) == (0o700, [partial.name])
+    shutil.rmtree(partial)
 
 
 def assert_untouched(folder):
@@ -84,6 +76,8 @@ def test_farhand_is_killed(relayed, tmp_path, kind, is_upload, number):
         said = copy.stderr.read()
     assert said == (b"" if number == signal.SIGKILL else INTERRUPTED)
     assert copy.returncode == (-9 if number == signal.SIGKILL else 130)
+    if is_upload and number == signal.SIGKILL:
+        forget_partial(folder)
     assert_untouched(folder)
     wait_until(lambda: not server.session_processes())
 
@@ -98,11 +92,11 @@ async def test_an_mcp_copy_reports_progress_and_is_cancelled_then_killed(relayed
     }
     reports = asyncio.Queue()
 
-    async def progress(done, total, message):
+    async def report(done, total, message):
         reports.put_nowait(done)
 
     async with mcp_client(person=Person()) as client:
-        copy = asyncio.create_task(client.call_tool("remote_copy", arguments, progress_callback=progress))
+        copy = asyncio.create_task(client.call_tool("remote_copy", arguments, progress_callback=report))
         while await reports.get() < CHUNK:
             assert not copy.done()
         copy.cancel()
@@ -113,6 +107,8 @@ async def test_an_mcp_copy_reports_progress_and_is_cancelled_then_killed(relayed
         mcp_process().kill()
         with pytest.raises(MCPError):
             await copy
+    if is_upload:
+        await asyncio.to_thread(forget_partial, folder)
     await asyncio.to_thread(assert_untouched, folder)
     assert [(record.door, record.outcome) for record in audit.recent(9)] == [
         ("mcp", "cancelled"),
@@ -122,25 +118,32 @@ async def test_an_mcp_copy_reports_progress_and_is_cancelled_then_killed(relayed
 
 @pytest.mark.parametrize("kind", ["python", "shell"])
 @pytest.mark.parametrize("is_upload", [True, False])
-async def test_the_call_is_cancelled_or_the_link_drops(relayed, cp, tmp_path, kind, is_upload):
-    server, relay = relayed(kind)
+async def test_the_call_is_cancelled(relayed, cp, tmp_path, kind, is_upload):
+    server, _ = relayed(kind)
     arguments, folder = endless_copy(server, tmp_path, is_upload)
     reports = asyncio.Queue()
 
     copy = asyncio.create_task(cp(*arguments, lambda done, total: reports.put((done, total))))
     assert 0 < (await reports.get())[0] < ENDLESS
-    while kind == "python" and (total := (await reports.get())[1]) != ENDLESS + 3:
-        assert total is None
+    assert (await reports.get())[1] == ENDLESS + 3
     copy.cancel()
     await asyncio.wait([copy])
     await asyncio.to_thread(assert_untouched, folder)
     assert audit.recent(1)[0].outcome == "cancelled"
 
-    copy = asyncio.create_task(cp(*arguments))
-    await asyncio.to_thread(wait_until, lambda: is_under_way(folder))
-    relay.cut()
-    with pytest.raises(CopyError, match=r"connection to box was lost.*Nothing was changed"):
-        await copy
+
+@pytest.mark.parametrize("is_upload", [True, False])
+async def test_a_first_copy_that_lasts_learns_its_size(relayed, cp, tmp_path, monkeypatch, is_upload):
+    monkeypatch.setattr(progress, "_MEASURE_AFTER_SECONDS", 0)
+    server, _ = relayed()
+    (source, destination), folder = endless_copy(server, tmp_path, is_upload)
+    reports = asyncio.Queue()
+
+    copy = asyncio.create_task(cp(source, f"{destination}/new", lambda _, total: reports.put(total)))
+    while (total := await reports.get()) != ENDLESS + 3:
+        assert total is None
+    copy.cancel()
+    await asyncio.wait([copy])
     await asyncio.to_thread(assert_untouched, folder)
 
 
@@ -232,7 +235,7 @@ async def test_bytes_damaged_on_the_way_are_not_published(
         return await run(
             command,
             lambda stream, chunk: sink(stream, chunk.replace(b"content", b"CONTENT")),
-            stdin=stdin and damaged(),
+            stdin=stdin if isinstance(stdin, bytes) else damaged(),
         )
 
     monkeypatch.setattr(host, "run", damaging)

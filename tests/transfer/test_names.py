@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from farhand import limits
 from farhand.errors import CopyError
-from farhand.transfer import archive, ends, local
+from farhand.transfer import archive, ends, local_stage
 from farhand.transfer.ends import End, Side
 from farhand.transfer.members import CHUNK, Member, confined
 from farhand.workspace.place import Place
@@ -137,7 +137,8 @@ def test_a_destination_that_became_a_link_is_not_written(tmp_path):
     make(tmp_path, {"elsewhere/kept": "old"})
     (tmp_path / "approved").symlink_to("elsewhere")
     path = str(tmp_path / "approved" / "kept")
-    with pytest.raises(CopyError, match="has become a link"), local.staging(End(None, path, path, None)):
+    end = End(None, path, path, None)
+    with pytest.raises(CopyError, match="has become a link"), local_stage.staging(end):
         pass
     assert texts(tmp_path / "elsewhere") == {"kept": "old"}
 
@@ -148,6 +149,9 @@ def test_sides(isolated):
     for text, cwd, side in [
         ("box:/srv/x", "/w", Side("box", "/srv/x", "x", False)),
         ("box:a:b/", "/w", Side("box", "a:b/", "a:b", True)),
+        ("tag:web:/srv/a:b", "/w", Side("tag:web", "/srv/a:b", "a:b", False)),
+        ("a,tag:b,c:x", "/w", Side("a,tag:b,c", "x", "x", False)),
+        ("a,root@b:x", "/w", Side("a,root@b", "x", "x", False)),
         ("box:", "/w", Side("box", "", "", True)),
         ("box:~", "/w", Side("box", "~", "", True)),
         ("box:..", "/w", Side("box", "..", "", True)),

@@ -48,8 +48,9 @@ async def world(server, client, tmp_path):
     }
 
 
-def copy(client, caller, source, destination):
-    return client.acting_for(caller).call_tool("remote_copy", {"source": source, "destination": destination})
+def copy(client, caller, source, destination, **more):
+    arguments = {"source": source, "destination": destination, **more}
+    return client.acting_for(caller).call_tool("remote_copy", arguments)
 
 
 async def test_what_runs_and_what_asks(world, client, tmp_path):
@@ -132,3 +133,39 @@ async def test_an_approval_is_for_the_real_path_that_was_shown(world, client, se
     with pytest.raises(CopyError, match="has become a link"):
         await copy(client, person, "file", "sub/again")
     assert set(texts(server.local("/srv/out"))) == {"file", "id_rsa"}
+
+
+async def test_a_dry_run_asks_only_what_a_read_of_both_ends_would(world, client, server, tmp_path):
+    before = texts(server.disk), texts(tmp_path)
+    for mode, source, destination, reason in [
+        ("workspace-write", "file", "box:/srv/out/file", None),
+        ("workspace-write", "file", "box:/etc/absent", None),
+        ("read-only", "box:/srv/out/file", "../got", None),
+        (FULL, "file", "box:/srv/out/id_rsa", "credential-read"),
+        (FULL, "box:/srv/out/file", "../out/id_rsa", "credential-read"),
+        (FULL, "box:/srv/app/harmless", "got", "credential-read"),
+        (FULL, "door", "box:/srv/got", SENDS),
+    ]:
+        person = Person(mode=mode, workspace=world["local"], cwd=world["local"])
+        if reason:
+            with pytest.raises(RefusedError, match="declined"):
+                await copy(client, person, source, destination, dry_run=True)
+            [question] = person.questions
+            assert reason in question
+            assert "a dry run, which writes nothing: copy" in question
+        else:
+            result = await copy(client, person, source, destination, dry_run=True)
+            assert (result.data["dry_run"], result.data["files"], person.questions) == (True, 1, [])
+    assert (texts(server.disk), texts(tmp_path)) == before
+
+
+async def test_the_model_gets_the_first_changes_and_the_person_sees_the_excludes(world, client, tmp_path):
+    make(tmp_path / "app/many", {f"{number}.{kind}": "" for number in range(250) for kind in "ab"})
+    person = Person(workspace=world["local"], cwd=world["local"], answer="approved")
+
+    result = await copy(client, person, "many", "box:/srv", exclude=["*.b"], dry_run=True)
+    await copy(client, person, "many", "box:/srv", exclude=["*.b", "1*"])
+
+    assert (len(result.data["changes"]), result.data["changes_truncated"]) == (200, True)
+    assert result.text.splitlines()[1::200] == ["create  /srv/many/", "and 51 more"]
+    assert [each.endswith("to box:/srv/many, but not '*.b' '1*'") for each in person.questions] == [True]

@@ -1,6 +1,7 @@
 """Making folders, and describing them so that two can be compared."""
 
 import os
+import random
 import stat
 
 
@@ -32,3 +33,25 @@ def modes(folder):
 
 def stages(*folders):
     return [name for folder in folders for name in os.listdir(folder) if name.startswith(".farhand-")]
+
+
+def noise(size, seed=0):
+    """Bytes that no compression would help."""
+    return random.Random(seed).randbytes(size)
+
+
+def overwrite(file, offset, data):
+    """Leave its time as it was, so that only its content tells."""
+    before = file.stat()
+    with file.open("r+b") as opened:
+        opened.seek(offset)
+        opened.write(data)
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def without_folder_times(found):
+    """A folder that was there already keeps no particular time."""
+    return {
+        name: facts if isinstance(facts, str) or facts[2] is not None else facts[0]
+        for name, facts in found.items()
+    }

@@ -1,135 +1,173 @@
-"""Copies: to a server, from one, and between two."""
+"""Copies: to a server or to several, from one, and between two."""
 
 import asyncio
-import os
-import threading
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import ExitStack, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePath, PurePosixPath
 
-from farhand import limits, store
-from farhand.client import keeping, paths
-from farhand.client.actions import Part
-from farhand.client.road import Road
-from farhand.client.targets import Target
-from farhand.errors import CopyError, PartlyCopiedError
-from farhand.gate import effects
-from farhand.host.protocol import Host
-from farhand.transfer import copying, ends
-from farhand.transfer.copying import Copied, Progress
-from farhand.transfer.ends import End, Plan, Side
-from farhand.transfer.outcome import unpublished
-from farhand.workspace import refusals
-from farhand.workspace.place import Place
+from farhand import limits
+from farhand.changes.journal import Heading
+from farhand.client import keeping
+from farhand.client.copy_requests import TOOL, Leg, Request, is_on_several, side_of
+from farhand.client.road import Attempt, Clearance, Road
+from farhand.errors import CopyError, FarhandError, InputError, LinkLostError, PartlyCopiedError
+from farhand.host.protocol import OnCut, carry_on
+from farhand.host.tasks import side_by_side
+from farhand.transfer import ends
+from farhand.transfer.copied import facts_of_each, summed_up
+from farhand.transfer.copying import Arrival, Copied, Copying, Progress, preview
+from farhand.transfer.ends import End, Plan
+from farhand.transfer.progress import Sum
 
-__all__ = ["Copied", "Copies", "Progress"]
+__all__ = ["TOOL", "Copied", "Copies", "Progress", "facts_of_each", "summed_up"]
 
-TOOL = "remote_copy"
-"""What the audit log calls a copy, through any front door."""
+_SERVERS_AT_ONCE = 8
 
 
 class Copies:
     def __init__(self, road: Road) -> None:
         self._road = road
 
-    async def copy(self, source: str, destination: str, progress: Progress | None = None) -> Copied:
+    def is_on_several(self, path: str) -> bool:
+        return is_on_several(self._road, side_of(self._road, path))
+
+    async def copy(
+        self,
+        source: str,
+        destination: str,
+        progress: Progress | None = None,
+        *,
+        exclude: Sequence[str] = (),
+        dry_run: bool = False,
+        on_cut: OnCut = carry_on,
+    ) -> Copied:
         road = self._road
         await road.begin()
-        sides = self._side(source), self._side(destination)
-        summary = f"copy {source} to {destination}"
-        targets = self._targets(sides, summary)
-        with road.resolving(TOOL, ", ".join(targets), summary):
-            hosts = await asyncio.gather(*(self._host(side, targets) for side in sides))
-        plan = await ends.plan(*sides, *hosts)
-        # No fact can stop a person's copy, so none is worth a round trip.
-        is_inside = not road.is_a_person and await self._in_workspace(plan.target, targets)
-        what = await self._effects(plan, targets, to_inside=is_inside)
-        action = road.propose(TOOL, str(plan), [Part.on(targets[alias], *what) for alias in plan.servers])
-        if action.asks and (place := plan.target.place):  # nobody is asked about a copy that cannot be made
-            await self._check_permission(plan.target, place, targets[place.alias])
-        step = before = None
-        if plan.target.host and not road.is_a_person:
-            step = keeping.Keeping(road, targets[plan.target.host.name], summary)
-            before = partial(step.copy, plan.target.host, plan.target, in_workspace=is_inside)
-            action = replace(action, remark=_about_undoing(plan, in_workspace=is_inside))
-        clearance = await road.clear(action)
-        publishing = threading.Event()
-        with road.acting_on_all(clearance) as attempts:
-            try:
-                return await copying.carry_out(plan, progress, publishing, before)
-            except CopyError as error:
-                if step and not isinstance(error, PartlyCopiedError):
-                    await step.withdraw()
-                raise
-            except asyncio.CancelledError:
-                for attempt in attempts:
-                    attempt.outcome = "unknown" if publishing.is_set() else None
-                raise
-            finally:
-                road.state.forget_looks()
+        if self.is_on_several(destination):
+            raise InputError(f"{destination} may be several servers. Use `copy_each`, or give one alias.")
+        request = Request(road, source, destination, exclude, dry_run)
+        with road.resolving(TOOL, ", ".join(request.targets), request.summary):
+            [leg] = await request.legs()
+            if isinstance(leg, FarhandError):
+                raise leg
+        work = _Work(road, request, on_cut)
+        with road.acting_on_all(await work.clear([leg])) as attempts:
+            return await work.carry_out(leg, dict(zip(leg.plan.servers, attempts, strict=True)), progress)
+
+    async def copy_each(
+        self,
+        source: str,
+        destination: str,
+        progress: Progress | None = None,
+        *,
+        exclude: Sequence[str] = (),
+        dry_run: bool = False,
+        on_cut: OnCut = carry_on,
+    ) -> dict[str, Copied | FarhandError]:
+        """To `tag:NAME:PATH` or `A,B:PATH`, after one question. A failure is that server's result."""
+        road = self._road
+        await road.begin()
+        if not side_of(road, destination).alias:
+            raise InputError(f"{destination} is on this machine. Write tag:NAME:PATH, or use `copy`.")
+        request = Request(road, source, destination, exclude, dry_run)
+        aliases = [str(side.alias) for side in request.destinations]
+        with road.resolving(TOOL, request.source.alias or "", request.summary):
+            found = dict(zip(aliases, await request.legs(), strict=True))
+        legs = {alias: each for alias, each in found.items() if isinstance(each, Leg)}
+        failures = {alias: each for alias, each in found.items() if isinstance(each, FarhandError)}
+        for alias in failures:
+            if not (legs and alias == request.source.alias):  # which is recorded as the source
+                request.record_failed(alias)
+        results = await _Work(road, request, on_cut).carry_out_each(legs, progress) if legs else {}
+        return {alias: failures.get(alias) or results[alias] for alias in aliases}
 
     async def check_takes_several(self, sources: Sequence[str], destination: str) -> None:
         """Refuse several sources if one of them would replace another."""
-        origins, side = [self._side(source) for source in sources], self._side(destination)
-        host = await self._host(side, self._targets([side], f"copy to {destination}"))
-        await ends.check_takes_several(origins, side, host)
+        ends.check_names_differ([side_of(self._road, source) for source in sources])
+        await Request(self._road, sources[0], destination).check_goes_into_a_folder()
 
-    async def _check_permission(self, end: End, place: Place, target: Target) -> None:
-        """Either will do: leave to write in the folder, or to write the file that is replaced."""
-        files = await self._road.files(target, place.path)
-        for path in dict.fromkeys([end.split()[0], end.path]):
+
+@dataclass
+class _Work:
+    road: Road
+    request: Request
+    on_cut: OnCut
+    heading: Heading | None = None
+    """Of the one change set that covers all destinations."""
+
+    async def clear(self, legs: Sequence[Leg]) -> Clearance:
+        remarks = (
+            _about_undoing(leg.plan, in_workspace=leg.in_workspace) for leg in legs if self._keeps(leg)
+        )
+        remark = ". ".join(dict.fromkeys(filter(None, remarks)))
+        return await self.road.clear(replace(self.request.proposed(legs), remark=remark))
+
+    async def carry_out_each(
+        self, legs: dict[str, Leg], progress: Progress | None
+    ) -> dict[str, Copied | FarhandError]:
+        clearance = await self.clear([*legs.values()])
+        acting = {part.name: partial(self.road.acting, clearance, part) for part in clearance.action.parts}
+        turns, in_sum = asyncio.Semaphore(_SERVERS_AT_ONCE), progress and Sum(progress, len(legs))
+
+        async def to(alias: str) -> Copied | FarhandError:
             try:
-                return await files.try_writing(path, self._road.settings.probe_timeout_ms)
-            except OSError as error:
-                why = error
-        hint = refusals.as_root(why, files.as_root and f"{files.as_root}:{end.path}")
-        raise CopyError(f"{unpublished(str(end), why.strerror or str(why))}{hint}")
+                with nullcontext(sender[alias]) if alias in sender else acting[alias]() as attempt:
+                    async with turns:
+                        own = partial(in_sum.add, alias) if in_sum else None
+                        return await self.carry_out(legs[alias], sender | {alias: attempt}, own)
+            except FarhandError as error:
+                return error
 
-    def _side(self, text: str) -> Side:
-        caller = self._road.caller
-        side = ends.parse(text, caller.cwd or caller.workspace or os.getcwd())
-        if side.alias is None:
-            paths.refuse_if_ambiguous(self._road, text)
-        return side
+        with ExitStack() as stack:
+            origin = self.request.source.alias
+            sender = {origin: stack.enter_context(acting[origin]())} if origin else {}
+            results = dict(zip(legs, await side_by_side(map(to, legs)), strict=True))
+            if origin:  # its one record tells of its own copy if it got one, or else of the best
+                sender[origin].outcome = _outcome(
+                    [results[origin]] if origin in legs else [*results.values()]
+                )
+        return results
 
-    def _targets(self, sides: Sequence[Side], summary: str) -> dict[str, Target]:
-        targets = {}
-        for side in sides:
-            if side.alias:
-                with self._road.resolving(TOOL, side.alias, summary):
-                    targets[side.alias] = self._road.resolver.alias(side.alias, side.path)
-        return targets
+    async def carry_out(self, leg: Leg, attempts: dict[str, Attempt], progress: Progress | None) -> Copied:
+        road, request = self.road, self.request
+        if request.is_dry_run:
+            return await preview(leg.plan, request.excludes)
+        copying = Copying(
+            leg.plan, request.excludes, lambda alias: attempts[alias].host(), progress, self.on_cut
+        )
+        step = None
+        if (host := leg.plan.target.host) and self._keeps(leg):
+            step = keeping.Keeping(road, request.targets[host.name], request.summary)
+            step.heading = self.heading = self.heading or step.heading
+            copying.before_publishing = partial(_keep, step, leg.in_workspace)
+        try:
+            return await copying.carry_out()
+        except CopyError as error:
+            if step and not isinstance(error, PartlyCopiedError):
+                await step.withdraw()
+            raise
+        except asyncio.CancelledError:
+            if copying.publishing.is_set():
+                for attempt in attempts.values():
+                    attempt.outcome = "unknown"
+            raise
+        finally:
+            road.state.forget_looks()
 
-    async def _host(self, side: Side, targets: dict[str, Target]) -> Host | None:
-        return (await self._road.files(targets[side.alias], side.path)).host if side.alias else None
+    def _keeps(self, leg: Leg) -> bool:
+        return bool(leg.plan.target.host) and not (self.road.is_a_person or self.request.is_dry_run)
 
-    async def _effects(
-        self, plan: Plan, targets: dict[str, Target], *, to_inside: bool
-    ) -> list[effects.Effect]:
-        if self._road.is_a_person:
-            return [effects.Upload(in_workspace=False)]
-        source, target = plan.source, plan.target
-        from_inside = await self._in_workspace(source, targets)
-        policies = tuple(each.policy for each in targets.values())
-        user = targets[target.host.name].policy.other_user if target.host else None
-        return [
-            effects.CopyTo(
-                _spellings(target), target.is_folder, to_inside, _reaches_our_state(target), policies, user
-            ),
-            effects.Read(_spellings(source), from_inside and to_inside, recursive=source.is_folder),
-            *([] if source.host else [effects.Upload(from_inside)]),
-        ]
 
-    async def _in_workspace(self, end: End, targets: dict[str, Target]) -> bool:
-        road = self._road
-        if place := end.place:
-            workspace = road.own_workspace_on(targets[place.alias])
-            return workspace is not None and await (await road.files(targets[place.alias], place.path)).holds(
-                workspace, place
-            )
-        folder = road.caller.workspace
-        return bool(folder and not road.workspace and end.pure.is_relative_to(os.path.realpath(folder)))
+async def _keep(step: keeping.Keeping, in_workspace: bool, target: End, arrivals: list[Arrival]) -> list[str]:
+    assert target.host
+    return await step.copy(target.host, target, arrivals, in_workspace=in_workspace)
+
+
+def _outcome(results: Sequence[Copied | FarhandError]) -> str:
+    if any(isinstance(each, Copied) for each in results):
+        return "done"
+    return "unknown" if any(isinstance(each, LinkLostError) for each in results) else "failed"
 
 
 def _about_undoing(plan: Plan, *, in_workspace: bool) -> str:
@@ -141,23 +179,4 @@ def _about_undoing(plan: Plan, *, in_workspace: bool) -> str:
     most = limits.KEPT_FILE_BYTES // limits.MIB
     return (
         f"Credentials and files over {most} MiB that it replaces are not kept for undo" if target.kind else ""
-    )
-
-
-def _spellings(end: End) -> tuple[str, ...]:
-    """Its real path and the one that led there, as the gate writes paths."""
-    both = sorted({end.path, end.spelled})
-    return tuple(both if end.host else (os.path.splitdrive(path)[1].replace(os.sep, "/") for path in both))
-
-
-def _reaches_our_state(target: End) -> bool:
-    """Whether it is in or around the folder of the gate's own settings. A server may be this machine."""
-    folders: list[PurePath] = [store.folder().resolve()]
-    if target.host:
-        folders = [PurePosixPath(folders[0].as_posix()), PurePosixPath(target.host.login.home, ".farhand")]
-    spellings = [[part.casefold() for part in path.parts] for path in (target.pure, PurePath(target.spelled))]
-    return any(
-        all(ours.casefold() == part for ours, part in zip(folder.parts, path, strict=False))
-        for folder in folders
-        for path in spellings
     )

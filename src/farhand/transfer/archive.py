@@ -18,7 +18,6 @@ _TYPES: dict[MemberKind, bytes] = {
     "hardlink": tarfile.LNKTYPE,
 }
 _KINDS = {flag: kind for kind, flag in _TYPES.items()}
-_EMPTY_BLOCK = bytes(tarfile.BLOCKSIZE)
 _PLAIN_FILE = re.compile(
     rb"""(?sx)
     .{100} ([0-7]{7})\0 .{16}        # name, mode, owner and group
@@ -38,10 +37,14 @@ class BrokenArchiveError(Exception):
     """The stream ended early, or is not what `tar` writes."""
 
 
+def carried_time(mtime: int) -> int:
+    return min(max(mtime, 0), _LATEST_TIME)
+
+
 def encode(member: Member, name: str, link: str) -> Iterator[bytes]:
     info = tarfile.TarInfo(name)
     info.type, info.linkname = _TYPES[member.kind], link
-    info.mode, info.mtime, info.size = member.mode, min(max(member.mtime, 0), _LATEST_TIME), member.size
+    info.mode, info.mtime, info.size = member.mode, carried_time(member.mtime), member.size
     yield info.tobuf(tarfile.GNU_FORMAT, "utf-8")
     yield from member.content
     yield bytes(-member.size % tarfile.BLOCKSIZE)
@@ -80,6 +83,16 @@ class _Forward:
             raise BrokenArchiveError
         self._position += size
         return data
+
+    def next_header(self) -> bytes | None:
+        """None at the end of the stream. One archive may follow the empty blocks that end another."""
+        header = self.read(tarfile.BLOCKSIZE)
+        while header and not header.strip(b"\0"):
+            header = self._stream.read(tarfile.BLOCKSIZE)
+            self._position += len(header)
+        if header and len(header) < tarfile.BLOCKSIZE:
+            raise BrokenArchiveError
+        return header or None
 
     @contextmanager
     def rereading(self, header: bytes) -> Iterator[None]:
@@ -132,16 +145,19 @@ def decode(stream: io.BufferedIOBase, root: str) -> Iterator[Member]:
         name = name.removeprefix("./")
         return "" if name == root else name
 
+    member = None
     try:
-        while (header := forward.read(tarfile.BLOCKSIZE)) != _EMPTY_BLOCK:
+        while header := forward.next_header():
             member, end = _plain_file(header, forward) or _any_member(header, forward)
             link = relative(member.link) if member.kind == "hardlink" else member.link
             yield member._replace(name=relative(member.name), link=link)
             forward.seek(end)
     except (tarfile.TarError, ValueError, OverflowError, IndexError, RecursionError):
         raise BrokenArchiveError from None
-    while rest := stream.read(CHUNK):
-        if rest.strip(b"\0"):
-            raise BrokenArchiveError
-    if forward.tell() == tarfile.BLOCKSIZE:  # nothing but the end
+    if member is None:
         raise BrokenArchiveError
+
+
+def raw(stream: io.BufferedIOBase, size: int) -> Iterator[bytes]:
+    """Bytes that come before any archive."""
+    return _content(_Forward(stream), size)

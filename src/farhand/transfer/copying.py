@@ -1,212 +1,198 @@
-"""Carrying out a plan: read, hash and stage in one pass, compare checksums, then publish."""
+"""Carrying out a plan: compare, send what differs, and after a lost link go on from what has arrived."""
 
 import asyncio
-import hashlib
+import itertools
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
-from farhand.changes.entries import Kind, content_id, start_hash
-from farhand.errors import CopyError, FarhandError
-from farhand.host.tasks import shielded
-from farhand.text import visible
-from farhand.transfer import local, remote
-from farhand.transfer.archive import BrokenArchiveError
-from farhand.transfer.ends import Plan
-from farhand.transfer.members import Member, Source, Stage, confined
+from farhand import limits
+from farhand.errors import ConnectError, CopyError, FarhandError, LinkLostError
+from farhand.host import retries
+from farhand.host.protocol import Host, OnCut, carry_on
+from farhand.transfer.comparing import Comparison, Difference, tree_of
+from farhand.transfer.copied import Copied
+from farhand.transfer.ends import End, Plan
+from farhand.transfer.excludes import Excludes
+from farhand.transfer.outcome import CutShortError, MisbuiltError, left_out
+from farhand.transfer.progress import Progress, report
+from farhand.transfer.pump import Arrival, Pump
 
-Progress = Callable[[int, int | None], Awaitable[None]]
-"""Is told the bytes so far, and their total once that is known."""
+__all__ = ["Arrival", "Copied", "Copying", "Progress", "preview"]
 
-_REPORT_SECONDS = 0.2
-_MEASURE_AFTER_SECONDS = 1.0
-"""A folder is walked a second time, for its size, only if the copy lasts long enough to be watched."""
-_WARNINGS_SHOWN = 10
-
-
-class Arrival(NamedTuple):
-    """What a copy is about to put at a name."""
-
-    name: str
-    kind: Kind
-    content: str | None = None
-    size: int = 0
-    is_program: bool = False
-
-
-BeforePublishing = Callable[[list[Arrival]], Coroutine[Any, Any, list[str]]]
+BeforePublishing = Callable[[End, list[Arrival]], Coroutine[Any, Any, list[str]]]
 """Is awaited once all has arrived, and gives warnings. An error stops the copy."""
+
+_FRUITLESS_ATTEMPTS = 5
+_TIDYING_SECONDS = 5.0
+
+
+async def preview(plan: Plan, excludes: Excludes) -> Copied:
+    """It writes nothing at either end."""
+    difference = await Comparison(plan, excludes, is_dry_run=True).difference()
+    assert difference
+    copied = _without_sending(plan, difference)
+    return replace(
+        copied,
+        files=copied.files + difference.staged_files,
+        size=difference.size,
+        sent_files=copied.sent_files + difference.staged_files,
+        sent_bytes=difference.bytes_to_send,
+        dry_run=True,
+        differences=difference.changes,
+    )
+
+
+def _without_sending(plan: Plan, difference: Difference | None) -> Copied:
+    """The counts before the first byte travels."""
+    if difference is None:
+        return Copied(plan)
+    kinds = Counter(each.kind for each in difference.listing)
+    return Copied(
+        plan,
+        files=kinds.total() - kinds["folder"] - kinds["special"] - difference.staged_files,
+        size=difference.size - difference.bytes_to_send,
+        warnings=[left_out(each.name) for each in difference.listing if each.kind == "special"],
+        sent_files=sum(bool(each.pieces) for each in difference.patches),
+        excluded=difference.excluded,
+    )
 
 
 @dataclass
-class Copied:
+class Copying:
     plan: Plan
-    files: int = 0
-    size: int = 0
-    sha256: str = ""
-    """Of the files' contents in the order they were sent; so, of one file, its own."""
-    warnings: list[str] = field(default_factory=list)
+    excludes: Excludes
+    reconnect: Callable[[str], Awaitable[Host]]
+    """Gives the connection to the server of that name, which may be a new one."""
+    progress: Progress | None = None
+    on_cut: OnCut = carry_on
+    before_publishing: BeforePublishing | None = None
 
-    @property
-    def summary(self) -> str:
-        files = f"{self.files:,} file{'s' * (self.files != 1)}"
-        return f"Copied {self.plan.source} to {self.plan.target}: {files}, {self.size:,} bytes, verified."
+    def __post_init__(self) -> None:
+        self.publishing = threading.Event()
+        """Set once cancelling may no longer stop it."""
+        self._copied = Copied(self.plan)
+        self._stage = ""
+        self._may_patch = True
+        self._may_leave_a_partial = self.plan.target.has_partial
 
-    @property
-    def facts(self) -> dict[str, object]:
-        ends = {"source": visible(str(self.plan.source)), "destination": visible(str(self.plan.target))}
-        counts = {"files": self.files, "bytes": self.size}
-        return {**ends, **counts, "sha256": self.sha256, "warnings": list(map(visible, self.first_warnings))}
-
-    @property
-    def first_warnings(self) -> list[str]:
-        more = len(self.warnings) - _WARNINGS_SHOWN
-        return self.warnings[:_WARNINGS_SHOWN] + ([f"And {more} more."] if more > 0 else [])
-
-
-class _Pump:
-    """The part that blocks, and so has a thread."""
-
-    def __init__(self, plan: Plan, publishing: threading.Event, before: BeforePublishing | None) -> None:
-        self.copied = Copied(plan)
-        self._publishing = publishing
-        self.is_cancelled = False
-        self.waiting_for: Future[list[str]] | None = None
-        self._hash = hashlib.sha256()
-        self._before_publishing = before
-        self._arrivals: dict[str, Arrival] = {}
-        self._loop = asyncio.get_running_loop()
-
-    def run(self, source: Source, staging: AbstractContextManager[Stage]) -> None:
-        origin = self.copied.plan.source
+    async def carry_out(self) -> Copied:
         try:
-            with staging as stage:
-                self._fill(stage, confined(source.members(), is_folder=origin.is_folder, sender=str(origin)))
-                self.copied.sha256 = self._hash.hexdigest()
-                self.copied.warnings += source.confirm(self.copied.sha256)
-                self._heed_cancellation()
-                if self._before_publishing:
-                    work = self._before_publishing([*self._arrivals.values()])
-                    self.waiting_for = asyncio.run_coroutine_threadsafe(work, self._loop)
-                    self.copied.warnings += self.waiting_for.result()
-                self._heed_cancellation()
-                self._publishing.set()
-                self.copied.warnings += stage.publish(self.copied.sha256)
-        except BrokenArchiveError:
-            assert isinstance(source, remote.RemoteSource)
-            raise source.explain() from None
-        except OSError as error:
-            raise CopyError(f"Cannot read {error.filename or origin}: {error.strerror}.") from None
+            await self._with_resuming()
+        except (CutShortError, LinkLostError):
+            raise
+        except BaseException as error:
+            if isinstance(error, CopyError) or not self.publishing.is_set():
+                await self._abandon()
+            raise
+        if self.progress:
+            await self.progress(self._copied.size, self._copied.size)
+        return self._copied
 
-    def _fill(self, stage: Stage, members: Iterable[Member]) -> None:
-        folders = []
-        for member in members:
-            self._heed_cancellation()
-            if member.kind == "special":
-                self.copied.warnings.append(f"Left out {member.name}: it is a device, a pipe or a socket.")
-            elif member.kind == "folder":
-                folders.append(member._replace(mode=member.mode & 0o3777))
-                stage.add(member._replace(mode=member.mode & 0o3777 | 0o700))
-                self._note(member, None)
-            else:
-                # Owners are not kept, so setuid would lend the receiver's rights to the sender's program.
-                own = start_hash(member.size) if self._before_publishing else None
-                stage.add(
-                    member._replace(mode=member.mode & 0o777, content=self._counted(member.content, own))
-                )
-                self._note(member, own.hexdigest() if own else None)
-                self.copied.files += 1
-        for member in reversed(folders):
-            stage.add(member)
-
-    def _note(self, member: Member, content: str | None) -> None:
-        if not self._before_publishing:
-            return
-        name = member.name
-        if member.kind == "hardlink":
-            arrival = self._arrivals.get(member.link, Arrival(name, "other"))._replace(name=name)
-        elif member.kind == "symlink":
-            arrival = Arrival(name, "link", content_id(member.link.encode(errors="surrogateescape")))
-        else:
-            arrival = Arrival(
-                name, "file" if content else "folder", content, member.size, bool(member.mode & 0o111)
-            )
-        self._arrivals[name] = arrival
-
-    def _counted(self, content: Iterable[bytes], own: "hashlib._Hash | None") -> Iterator[bytes]:
-        for chunk in content:
-            self._heed_cancellation()
-            self._hash.update(chunk)
-            if own:
-                own.update(chunk)
-            self.copied.size += len(chunk)
-            yield chunk
-
-    def _heed_cancellation(self) -> None:
-        if self.is_cancelled:
-            raise CopyError("The copy was cancelled.")
-
-
-async def _total(pump: _Pump) -> int | None:
-    source = pump.copied.plan.source
-    if not source.is_folder:
-        return source.size
-    await asyncio.sleep(_MEASURE_AFTER_SECONDS)
-    with suppress(OSError, FarhandError):
-        if source.host:
-            return await remote.size_of(source.host, source.path)
-        return await asyncio.to_thread(local.size_of, source.path, lambda: not pump.is_cancelled)
-    return None
-
-
-async def _report(pump: _Pump, progress: Progress) -> None:
-    copied, measuring = pump.copied, asyncio.create_task(_total(pump))
-    reported = 0
-    try:
+    async def _with_resuming(self) -> None:
+        furthest = fruitless = sent_before = 0
         while True:
-            await asyncio.sleep(_REPORT_SECONDS)
-            total = measuring.result() if measuring.done() else None
-            if copied.size > reported:
-                reported = copied.size
-                await progress(reported, total and max(total, reported))
-    finally:
-        measuring.cancel()
+            try:
+                await self._attempt()
+                self._copied.sent_bytes += sent_before
+                return
+            except MisbuiltError:
+                self._may_patch = False
+                self.publishing.clear()
+            except CutShortError as loss:
+                fruitless = 0 if self._copied.size > furthest else fruitless + 1
+                furthest = max(furthest, self._copied.size)
+                if not self._may_leave_a_partial:
+                    raise
+                if fruitless >= _FRUITLESS_ATTEMPTS:
+                    raise self._given_up(loss.why) from None
+                self.on_cut(loss.why)
+                await self._reconnect(loss.why)
+            sent_before += self._copied.sent_bytes
 
+    async def _attempt(self) -> None:
+        self._copied = Copied(self.plan)
+        comparison = Comparison(
+            self.plan,
+            self.excludes,
+            may_patch=self._may_patch,
+            wants_content_ids=bool(self.before_publishing),
+            earlier_stage=self._stage,
+        )
+        try:
+            difference = await comparison.difference()
+            self._copied = _without_sending(self.plan, difference)
+            if difference and difference.is_empty:
+                self._copied.sha256 = await comparison.total()
+                await self._abandon()
+            else:
+                await self._send(comparison, difference)
+        except LinkLostError as error:
+            if self.publishing.is_set():
+                raise
+            raise CutShortError(error) from None
+        finally:
+            await comparison.close()
 
-async def carry_out(
-    plan: Plan, progress: Progress | None, publishing: threading.Event, before: BeforePublishing | None = None
-) -> Copied:
-    """`publishing` is set once cancelling may no longer stop it."""
-    commands: list[remote.Piped] = []
-    source: Source = local.LocalSource(plan.source)
-    staging: AbstractContextManager[Stage] = local.staging(plan.target)
-    if plan.source.host:
-        source = sender = remote.RemoteSource(plan.source.host, plan.source)
-        commands.append(sender.command)
-    if plan.target.host:
-        receiver = remote.RemoteStage(plan.target.host, plan.target)
-        staging = receiver.staging()
-        commands.append(receiver.command)
-    pump = _Pump(plan, publishing, before)
-    thread = ThreadPoolExecutor(1)  # a few long copies would occupy all of the loop's own threads
-    pumping = asyncio.get_running_loop().run_in_executor(thread, pump.run, source, staging)
-    thread.shutdown(wait=False)
-    reporting = [asyncio.create_task(_report(pump, progress))] if progress else []
-    try:
-        await shielded(pumping)
-    finally:
-        pump.is_cancelled = True
-        if pump.waiting_for:
-            pump.waiting_for.cancel()
-        for command in commands:
-            command.cancel()  # which wakes the thread
-        for task in reporting:
-            task.cancel()
-        await asyncio.gather(pumping, *reporting, return_exceptions=True)
-        await asyncio.gather(*(command.close() for command in commands))
-    if progress:
-        await progress(pump.copied.size, pump.copied.size)
-    return pump.copied
+    async def _send(self, comparison: Comparison, difference: Difference | None) -> None:
+        copied = self._copied
+
+        async def at_the_end(arrivals: list[Arrival]) -> None:
+            if difference and not difference.sends_every_file:
+                copied.sha256 = await comparison.total()
+            if self.before_publishing and arrivals:
+                copied.warnings += await self.before_publishing(self.plan.target, arrivals)
+
+        pump = Pump(
+            copied, difference, self.publishing, at_the_end, notes_arrivals=bool(self.before_publishing)
+        )
+        total = difference.size if difference else None
+        reports = (
+            [report(self.progress, lambda: copied.size, self.plan.source, total)] if self.progress else []
+        )
+        reporting = [*map(asyncio.create_task, reports)]
+        try:
+            await pump.run()
+        finally:
+            self._stage = pump.stage_name
+            self._may_leave_a_partial |= pump.has_met_a_large_file
+            for task in reporting:
+                task.cancel()
+            await asyncio.gather(*reporting, return_exceptions=True)
+        copied.warnings = [*dict.fromkeys(copied.warnings)]
+
+    async def _reconnect(self, why: str) -> None:
+        async def again(end: End) -> End:
+            return replace(end, host=await self.reconnect(end.host.name)) if end.host else end
+
+        try:
+            async with asyncio.timeout(limits.RESUME_SECONDS):
+                for failures in itertools.count():
+                    try:
+                        source, target = await again(self.plan.source), await again(self.plan.target)
+                        self.plan = Plan(source, replace(target, has_partial=True))
+                        return
+                    except ConnectError as error:
+                        if (pause := retries.pause_while_resuming(error, failures)) is None:
+                            raise
+                    await asyncio.sleep(pause)
+        except TimeoutError:
+            raise self._given_up(
+                f"{why} It did not come back within {limits.RESUME_SECONDS / 60:g} minutes."
+            ) from None
+        except FarhandError as error:
+            raise self._given_up(f"{why} {error}") from None
+
+    def _given_up(self, why: str) -> CutShortError:
+        target = self.plan.target
+        where = f"{replace(target, path=target.partial)}{' for an hour' * bool(target.host)}"
+        return CutShortError(why, f" The same copy goes on from what has arrived, which is kept in {where}.")
+
+    async def _abandon(self) -> None:
+        """A server cannot tell why its input has ended, and keeps a large file unless it is told."""
+        if self._may_leave_a_partial:
+            with suppress(FarhandError, TimeoutError):
+                await asyncio.wait_for(tree_of(self.plan.target).abandon(self._stage), _TIDYING_SECONDS)

@@ -6,16 +6,20 @@ import os
 import posixpath
 import re
 import stat
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath, PurePosixPath
 
 from farhand.errors import CopyError, InputError
 from farhand.host.protocol import Host, Kind, Look, Stat, from_home
+from farhand.host.tasks import shielded
+from farhand.transfer.members import partial_name
 from farhand.workspace.place import Place, locate
 
 _ON_A_SERVER = re.compile(r"(\w[^/\\:]*):(.*)", re.DOTALL)
+_TAG_OR_ALIAS = r"(?:tag:[^/:,][^:,]*|(?!tag:)[^/:,]+)"
+_WITH_TAGS = re.compile(rf"({_TAG_OR_ALIAS}(?:,{_TAG_OR_ALIAS})*):(.*)", re.DOTALL)
 _SEPARATORS = "/" + os.sep
 
 
@@ -24,6 +28,7 @@ class Side:
     """An end as it was typed."""
 
     alias: str | None
+    """Perhaps `tag:NAME` or a list."""
     path: str
     """Absolute, or on a server relative to the login's home."""
     name: str
@@ -31,11 +36,14 @@ class Side:
     must_be_folder: bool
 
 
-def parse(text: str, cwd: str) -> Side:
-    """`ALIAS:PATH`, `ssh://ALIAS/PATH`, or a path from the folder `cwd`, which may be a mirror."""
+def parse(text: str, cwd: str, is_an_alias: Callable[[str], object] = lambda _: False) -> Side:
+    """`ALIAS:PATH`, `tag:NAME:PATH`, `ssh://ALIAS/PATH`, or a path from `cwd`, which may be a mirror."""
     if not text or "\0" in text:
         raise InputError(f"{text!r} is not a path.")
     found = None if "://" in text[:6] or os.path.splitdrive(text)[0] else _ON_A_SERVER.fullmatch(text)
+    is_at_a_tag = found and found[1].split(",")[-1] == "tag" and not is_an_alias(found[1])
+    if is_at_a_tag and not (found := _WITH_TAGS.fullmatch(text)):
+        raise InputError(f"{text!r} needs a tag and a path, as in tag:web:/srv/app.")
     alias: str | None
     if found:
         alias, path = found.groups()
@@ -60,6 +68,8 @@ class End:
     """The absolute path that led there, perhaps through links."""
     kind: Kind | None
     size: int = 0
+    has_partial: bool = False
+    """Whether an earlier copy to it has left what had arrived."""
 
     def __str__(self) -> str:
         return f"{self.host.name}:{self.path}" if self.host else self.path
@@ -80,6 +90,11 @@ class End:
         """The folder to work in, and the name there: an existing folder is worked in itself."""
         return (self.path, "") if self.is_folder else (str(self.pure.parent), self.pure.name)
 
+    @property
+    def partial(self) -> str:
+        folder, name = self.split()
+        return str(type(self.pure)(folder, partial_name(name)))
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -91,13 +106,17 @@ class Plan:
     def servers(self) -> list[str]:
         return list(dict.fromkeys(end.host.name for end in (self.source, self.target) if end.host))
 
-    def __str__(self) -> str:
-        effect = {None: "to", "directory": "into the existing folder"}.get(
-            self.target.kind, "over the existing"
-        )
-        return (
-            f"copy the {'folder' if self.source.is_folder else 'file'} {self.source} {effect} {self.target}"
-        )
+
+def described(plans: Sequence[Plan]) -> str:
+    """Copies of one source, for a person to judge. Servers on which it does the same are named together."""
+    source, names = plans[0].source, defaultdict(list)
+    for plan in plans:
+        names[plan.target.kind, plan.target.path].append(plan.target.host.name if plan.target.host else "")
+    verbs = {None: "to", "directory": "into the existing folder", "file": "over the existing"}
+    targets = (
+        f"{verbs[kind]} {','.join(there)}{':' * any(there)}{path}" for (kind, path), there in names.items()
+    )
+    return f"copy the {'folder' if source.is_folder else 'file'} {source} {'; '.join(targets)}"
 
 
 def _look_here(path: str) -> Look:
@@ -117,32 +136,29 @@ async def _find(host: Host | None, side: Side, name: str = "") -> tuple[End, boo
     """What is at `side`, or if that is a folder at `name` inside it; and whether it is a folder."""
     if host is None:
         paths = [side.path, os.path.join(side.path, name)]
-        looks = [_look_here(path) for path in paths]
     else:
         place = Place(host.name, "/").at(from_home(host, side.path))
         paths = [place.path, place.at(name).path]
-        looks = await host.look(paths)
+    # Where a partial copy would be depends on what is there. To look in each place saves a round trip.
+    guesses: list[tuple[str, Kind]] = [(paths[0], "file"), (paths[1], "file"), (paths[1], "directory")]
+    wanted = [*paths, *(End(host, path, path, kind).partial for path, kind in guesses)]
+    looks = await host.look(wanted) if host else [*map(_look_here, wanted)]
     inside = bool(looks[0].stat and looks[0].stat.kind == "directory")
     look = looks[inside]
     end = End(host, look.real, paths[inside], None)
     if look.error:
         raise CopyError(f"Cannot reach {end}: {os.strerror(getattr(errno, look.error, errno.EIO))}.")
-    if look.stat is None:
-        return end, inside
-    if side.must_be_folder and not inside:
-        raise CopyError(f"{end} is not a folder.")
-    if look.stat.kind == "other":
-        raise CopyError(f"{end} is neither a regular file nor a folder.")
-    return replace(end, kind=look.stat.kind, size=look.stat.size), inside
+    if look.stat:
+        if side.must_be_folder and not inside:
+            raise CopyError(f"{end} is not a folder.")
+        if look.stat.kind == "other":
+            raise CopyError(f"{end} is neither a regular file nor a folder.")
+        end = replace(end, kind=look.stat.kind, size=look.stat.size)
+    return replace(end, has_partial=end.partial in [each.real for each in looks[2:] if each.stat]), inside
 
 
-async def plan(source: Side, destination: Side, sender: Host | None, receiver: Host | None) -> Plan:
-    """Look at both ends, in one round trip, and refuse what `cp` would."""
-    if source.alias is None and destination.alias is None:
-        raise InputError("Both paths are on this machine. Write one of them as ALIAS:PATH.")
-    (origin, _), (target, is_inside) = await asyncio.gather(
-        _find(sender, source), _find(receiver, destination, source.name)
-    )
+async def find_source(source: Side, sender: Host | None) -> End:
+    origin, _ = await _find(sender, source)
     if origin.kind is None:
         is_pattern = origin.host and set("*?[") & set(source.path)
         raise CopyError(
@@ -150,6 +166,13 @@ async def plan(source: Side, destination: Side, sender: Host | None, receiver: H
         )
     if origin.path.startswith(("/proc/", "/sys/")):
         raise CopyError(f"{origin} is made up by the kernel, and has no true size. Read it with `cat`.")
+    return origin
+
+
+async def plan(found: asyncio.Future[End], name: str, destination: Side, receiver: Host | None) -> Plan:
+    """Look at a destination while the source, which is called `name`, is found. Refuse what `cp` would."""
+    target, is_inside = await _find(receiver, destination, name)
+    origin = await shielded(found)
     if destination.must_be_folder and not (is_inside or origin.is_folder):
         raise CopyError(f"There is no folder {target}.")
     if target.kind not in (None, origin.kind):
@@ -160,11 +183,13 @@ async def plan(source: Side, destination: Side, sender: Host | None, receiver: H
     return Plan(origin, target)
 
 
-async def check_takes_several(sources: Sequence[Side], destination: Side, receiver: Host | None) -> None:
-    """Refuse several sources if one of them would replace another."""
+async def check_takes_several(destination: Side, receiver: Host | None) -> None:
     target, is_folder = await _find(receiver, destination)
     if not is_folder:
         raise CopyError(f"Several sources need an existing folder to go into, and {target} is not one.")
+
+
+def check_names_differ(sources: Sequence[Side]) -> None:
     for name, count in Counter(source.name for source in sources if source.name).items():
         if count > 1:
             raise InputError(f"{count} of the sources are called {name!r}. Copy them to different places.")

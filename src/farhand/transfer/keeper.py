@@ -45,11 +45,11 @@ def _duplicate(source: str, target: str) -> None:
         shutil.copy2(source, target, follow_symlinks=False)
 
 
-def _remove(folder: str) -> None:
+def remove(folder: str) -> None:
     os.chmod(folder, 0o700)
     for entry in list(os.scandir(folder)):
         if entry.is_dir(follow_symlinks=False):
-            _remove(entry.path)
+            remove(entry.path)
             continue
         if os.name == "nt" and not entry.is_symlink():
             os.chmod(entry.path, 0o600)
@@ -114,7 +114,7 @@ class _Keeper:
         is_needed = self.outcome == Outcome.TORN
         for stage in [*self._near_stages, os.path.join(self._stage, PAYLOAD) if is_needed else self._stage]:
             with suppress(OSError):
-                _remove(stage)
+                remove(stage)
 
 
 def main(stage: str, folder: str, name: str) -> None:

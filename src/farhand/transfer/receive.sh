@@ -4,13 +4,6 @@
 # The work is done in the destination folder. `./a/b` there is staged as `$payload/./a/b`.
 # $state is the exit code: an `Outcome` of `outcome.py`, and true at every step.
 
-nl='
-'
-
-is_file() { [ -f "$1" ] && [ ! -L "$1" ]; }
-is_folder() { [ -d "$1" ] && [ ! -L "$1" ]; }
-exists() { [ -e "$1" ] || [ -L "$1" ]; }
-
 # attempt COMMAND... sets $why to the cause that ends its last complaint.
 attempt() {
     why=$("$@" 2>&1) && return
@@ -111,50 +104,74 @@ publish() {
     each_batch move "$from" "$1"
 }
 
-remove() { rm -rf "$@" 2>/dev/null || { find "$@" -type d -exec chmod u+rwx {} \; 2>/dev/null; rm -rf "$@"; }; }
-
 clear_near() { [ "$1" = . ] || [ ! -e "$1/$stage_name" ] || remove "$1/$stage_name"; }
 
 discard() {
     each_folder clear_near .
+    [ -z "$may_resume" ] || keep_partial
     if [ "$state" = 4 ]; then remove "$payload" "$stage/new"; else remove "$stage"; fi
 }
 
 # A write that fits in part has no errno, so tar may not name the cause. One byte more meets it again.
 explain() {
     case $1 in *[Ww]r[io]te*)
+        may_resume=
         attempt dd if=/dev/zero of="$stage/probe" bs=1 count=1 seek="$(measure "$stage" largest)" || refuse . "$why"
         ;;
     esac
     fail "$1"
 }
 
-# receive FOLDER STAGE_NAME [OLD_FILE] merges the archive's `payload` into FOLDER, if its last member,
+# set_time STAMP FILE... is for the files that differ in nothing else.
+set_time() {
+    stamp=$1
+    shift
+    for file; do
+        shift
+        if is_file "$file"; then set -- "$@" "$file"; else warn_of_time "$file"; fi
+    done
+    TZ=UTC0 touch -c -t "$stamp" "$@" 2>/dev/null && return
+    for file; do TZ=UTC0 touch -c -t "$stamp" "$file" 2>/dev/null || warn_of_time "$file"; done
+}
+
+# receive FOLDER STAGE_NAME PARTIAL [OLD_FILE] merges the archive's `payload` into FOLDER, if its last member,
 # `checksum`, arrives and agrees. Input that is cut short is the only way to stop it, so that it
-# can always clean up, and never publishes by halves.
+# can always clean up, and never publishes by halves. Before the archive comes one line of orders, which
+# defines `begin_patches`, `finish_patches` and `set_times`.
 receive() {
     enter "$1"
     trap '' HUP INT PIPE TERM XFSZ
-    stage_name=$2 stage=./$2 old_file=$3 state=1 cannot_rename=
+    stage_name=$2 stage=./$2 partial=./$3 old_file=$4 state=1 cannot_rename= may_resume=
+    IFS= read -r orders && eval "$orders" || exit
     # Under a default ACL the umask counts for nothing, so the mode is given.
     if ! attempt mkdir -m 700 "$stage"; then
         # A file can be writable in a folder that is not.
         cannot_rename=$why stage=${TMPDIR:-/tmp}/$2
         case $why in *denied | Read-only*) ;; *) refuse . "$why" ;; esac
-        [ -n "$3" ] && [ -w "./$3" ] && mkdir -m 700 "$stage" 2>/dev/null || refuse . "$why"
+        [ -n "$4" ] && [ -w "./$4" ] && mkdir -m 700 "$stage" 2>/dev/null || refuse . "$why"
     fi
     payload=$stage/payload
     trap 'discard; exit "$state"' EXIT
+    begin_patches
+    [ -n "$cannot_rename" ] || may_resume=yes
     complaints=$(
         trap - PIPE
-        { checksummed payload 4>"$stage/found" | (cd "$stage" && tar -xpof - && cat >/dev/null); } 2>&1
+        {
+            { unpacking payload 4>&1 >&5 | $sha256 >"$stage/found"; } 5>&1 |
+                (cd "$stage" && tar -xpof - && cat >/dev/null)
+        } 2>&1
     ) || explain "$complaints"
     read -r expected <"$stage/checksum" || exit
+    may_resume=
     read -r found _ <"$stage/found" || explain "$complaints"
     [ "$found" = "$expected" ] || fail "what arrived does not have the checksum of what was sent"
+    finish_patches
+    [ -d "$payload" ] || mkdir "$payload"
     each_folder prepare .
     rewrite_all
     each_folder publish .
+    state=3
+    set_times
     state=0
     printf %s "$warnings" >&2
 }

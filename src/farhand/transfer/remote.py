@@ -1,29 +1,31 @@
-"""A server as an end of a copy. Commands run on the event loop; a thread reads or writes their streams."""
+"""A server as an end of a copy. Both kinds are made on the event loop, and used by a thread."""
 
-import asyncio
-import io
 import posixpath
 import re
 import shlex
 import socket
-import threading
-from collections.abc import AsyncIterator, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from farhand.errors import CopyError, LinkLostError
 from farhand.host import payloads
-from farhand.host.capture import Tail, capture
-from farhand.host.protocol import Command, Host, Stream
-from farhand.transfer import archive
+from farhand.host.capture import capture
+from farhand.host.protocol import Command, Host
+from farhand.transfer import archive, scripts
 from farhand.transfer.ends import End
-from farhand.transfer.members import CHUNK, Member, stage_name
-from farhand.transfer.outcome import PAYLOAD, Outcome, unknown, unpublished
+from farhand.transfer.members import CHUNK, Member, Orders, Patch, Piece, key_of, partial_name, stage_name
+from farhand.transfer.outcome import PAYLOAD, PIECES, CutShortError, Outcome, unknown, unpublished
+from farhand.transfer.piped import Piped
+from farhand.transfer.scripts import call, calls, complaint, lines, path_of, stamp
 
-_STDERR_BYTES = 65_536
-_LINES_SHOWN = 3
+T = TypeVar("T")
+
 _CHANGED = ": file changed as we read it"
 _SOCKET = ": socket ignored"
 _WARNING = "warning: "
+_OUTCOME = re.compile(r"((?:\d{1,3} )*)([0-9a-f]{64})")
 
 # bsdtar ends neither of these with a newline. The first is harmless: the name is sent as the bytes it is.
 _UNTRANSLATED = re.compile(r"(?:\w*tar)?: Can't translate \w+ '.*?' to UTF-8", re.DOTALL)
@@ -38,108 +40,57 @@ exit "${code:-2}"
 """
 
 
-def _script(call: list[str], *files: str) -> str:
-    """One call of a function in `common.sh` or in those files of this folder."""
-    functions = payloads.shell_script("farhand.transfer", "common", *files)
-    return f"sample={shlex.quote(archive.sample())}\n{functions}\n{shlex.join(call)}"
-
-
 async def size_of(host: Host, folder: str) -> int | None:
-    command = Command(_script(["measure", folder, "sum"]), "/", posix=True)
+    command = Command(scripts.script(["measure", folder, "sum"]), "/", posix=True)
     ran = await capture(host, command, timeout_ms=60_000, max_bytes=18)
     return int(ran.stdout.data) if ran.stdout.data.isdigit() else None
 
 
-class Piped:
-    """A running command, with a blocking socket for its input or its output."""
-
-    def __init__(self, host: Host, script: str, *, has_input: bool) -> None:
-        self.socket, self._far = socket.socketpair()
-        self._far.setblocking(False)
-        for end in (self.socket, self._far):  # so that the thread and the loop wake each other less
-            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * CHUNK)
-        self._stderr = Tail(_STDERR_BYTES)
-        self._ended = threading.Event()
-        command = Command(script, "/", posix=True, bulk=True)
-        self._task = asyncio.create_task(
-            host.run(command, self._take, stdin=self._input() if has_input else b"")
-        )
-        self._task.add_done_callback(self._hang_up)
-
-    async def _take(self, stream: Stream, chunk: bytes) -> None:
-        if stream == "stderr":
-            self._stderr.add(chunk)
-        else:
-            await asyncio.get_running_loop().sock_sendall(self._far, chunk)
-
-    async def _input(self) -> AsyncIterator[bytes]:
-        while chunk := await asyncio.get_running_loop().sock_recv(self._far, CHUNK):
-            yield chunk
-
-    def _hang_up(self, _: object) -> None:
-        self._ended.set()
-        with suppress(OSError):
-            self._far.shutdown(socket.SHUT_RDWR)
-
-    @property
-    def has_ended(self) -> bool:
-        return self._ended.is_set()
-
-    def wait(self) -> tuple[int | None, str]:
-        """Block until the command has ended, and return its exit code and what it complained of."""
-        self._ended.wait()
-        if self._task.cancelled():
-            raise CopyError("The copy was cancelled.")
-        return self._task.result().code, self._stderr.text
-
-    def cancel(self) -> None:
-        self._task.cancel()
-
-    async def close(self) -> None:
-        self.cancel()
-        await asyncio.gather(self._task, return_exceptions=True)
-        self.socket.close()
-        self._far.close()
-
-
-def _lines(text: str) -> list[str]:
-    return [line for line in text.splitlines() if line]
-
-
-def _complaint(lines: list[str]) -> str:
-    return "; ".join(lines[:_LINES_SHOWN]).rstrip(".") or "its tar was stopped"
-
-
 class RemoteSource:
-    def __init__(self, host: Host, end: End) -> None:
-        self._end = end
+    def __init__(self, host: Host, end: End, names: Sequence[str] | None, patches: Sequence[Patch]) -> None:
+        """Without `names` it gives everything."""
+        self._end, self._names = end, names
         folder, self._name = end.split()
-        self.command = Piped(host, _script(["send", folder, f"./{self._name}"], "send"), has_input=False)
+        orders = [
+            call("piece", path_of(self._name, patch.file.name), *scripts.in_chunks(piece))
+            for patch in patches
+            for piece in patch.pieces
+        ]
+        paths = [f"./{self._name}"] if names is None else (path_of(self._name, name) for name in names)
+        orders += calls(["pack"], paths)
+        self.command = Piped(host, scripts.script(["send", folder], "send"), scripts.encoded([*orders, ":"]))
+
+    def piece(self, name: str, piece: Piece) -> Iterator[bytes]:
+        return self._explained(archive.raw(self.command.output, piece.size))
 
     def members(self) -> Iterator[Member]:
-        with io.BufferedReader(self.command.socket.makefile("rb", 0), CHUNK) as stream:
-            yield from archive.decode(stream, self._name or ".")
+        if self._names is None or self._names:
+            for member in self._explained(archive.decode(self.command.output, self._name or ".")):
+                yield member._replace(content=self._explained(member.content)) if member.size else member
 
-    def explain(self) -> CopyError:
-        """Why the archive is broken."""
-        if self.command.has_ended:
-            self._outcome()
-        return CopyError(f"Cannot read {self._end}: the server sent something that is not a whole archive.")
+    def _explained(self, parts: Iterable[T]) -> Iterator[T]:
+        try:
+            yield from parts
+        except archive.BrokenArchiveError:
+            if self.command.has_ended:
+                self._outcome()
+            why = "the server sent something that is not a whole archive"
+            raise CopyError(f"Cannot read {self._end}: {why}.") from None
 
     def _outcome(self) -> tuple[str, list[str]]:
         try:
             code, text = self.command.wait()
         except LinkLostError as error:
-            raise CopyError(f"{error} Nothing was changed.") from None
-        said = _lines(_UNSENT_SOCKET.sub(rf"\1{_SOCKET}\n", _UNTRANSLATED.sub("", text)))
-        if code != 0 or len(said) < 2:
-            raise CopyError(f"Cannot read {self._end}: {_complaint(said)}.")
-        said, (tar_code, sha256) = said[:-2], sorted(said[-2:], key=len)
+            raise CutShortError(error) from None
+        said = lines(_UNSENT_SOCKET.sub(rf"\1{_SOCKET}\n", _UNTRANSLATED.sub("", text)))
+        if code != 0 or not (said and (found := _OUTCOME.match(said[-1]))):
+            raise CopyError(f"Cannot read {self._end}: {complaint(said)}.")
+        said, failures, sha256 = said[:-1], set(found[1].split()), found[2]
         # A log that grows is copied up to where it stood. GNU tar alone calls that a failure.
         problems = [line for line in said if not line.endswith((_CHANGED, _SOCKET))]
-        if tar_code != "0" and (problems or not said or tar_code != "1"):
-            raise CopyError(f"Cannot read {self._end}: {_complaint(problems)}.")
-        return sha256.partition(" ")[0], [f"{line.removeprefix('tar: ')}." for line in said]
+        if failures and (problems or not said or failures != {"1"}):
+            raise CopyError(f"Cannot read {self._end}: {complaint(problems)}.")
+        return sha256, [f"{line.removeprefix('tar: ')}." for line in said]
 
     def confirm(self, sha256: str) -> list[str]:
         sent, warnings = self._outcome()
@@ -148,18 +99,40 @@ class RemoteSource:
         return warnings
 
 
+def _functions(end: End, orders: Orders) -> bytes:
+    """The first line of `receive`'s input."""
+    root = end.split()[1]
+    begin, finish, by_time = [], [], defaultdict(list)
+    for file, basis, _, sha256, _ in orders.patches:
+        path, mode = path_of(root, file.name), f"{file.carried_mode:o}"
+        begin.append(call("begin_patch", path, basis))
+        finish.append(
+            call("finish_patch", path, key_of(file.name), file.size, sha256, mode, stamp(file.mtime))
+        )
+    for file in orders.times:
+        by_time[stamp(file.mtime)].append(path_of(root, file.name))
+    bodies = {
+        "begin_patches": begin + ["drop_partial"] * end.has_partial,
+        "finish_patches": finish,
+        "set_times": [each for time, paths in by_time.items() for each in calls(["set_time", time], paths)],
+    }
+    return scripts.encoded(
+        [" ".join(f"{name}() {{ {'; '.join([*body, ':'])}; }};" for name, body in bodies.items())]
+    )
+
+
 class RemoteStage:
-    def __init__(self, host: Host, end: End) -> None:
+    def __init__(self, host: Host, end: End, orders: Orders) -> None:
         self._end = end
         folder, name = end.split()
         self._root = f"{PAYLOAD}/{name}".rstrip("/")
-        self._unsent = bytearray()
-        stage = stage_name()
-        self._stage = posixpath.join(folder, stage)
-        call = ["receive", folder, stage, name if end.kind == "file" else ""]
+        self._unsent = bytearray(_functions(end, orders))
+        self.name = stage_name()
+        self._stage = posixpath.join(folder, self.name)
+        words = ["receive", folder, self.name, partial_name(name), name if end.kind == "file" else ""]
         mounts = payloads.shell_script("farhand.host.shell", "mounts")
-        script = f"{mounts}\n{_script(call, 'rewrite', 'replace', 'receive')}"
-        self.command = Piped(host, f"script={shlex.quote(script)}{_DETACHED}", has_input=True)
+        script = f"{mounts}\n{scripts.script(words, 'rewrite', 'replace', 'patch', 'partial', 'receive')}"
+        self.command = Piped(host, f"script={shlex.quote(script)}{_DETACHED}")
 
     @contextmanager
     def staging(self) -> Iterator["RemoteStage"]:
@@ -189,9 +162,13 @@ class RemoteStage:
 
     def _early_end(self) -> CopyError:
         try:
-            return unpublished(str(self._end), _complaint(_lines(self.command.wait()[1])))
+            return unpublished(str(self._end), complaint(lines(self.command.wait()[1])))
         except LinkLostError as error:
-            return CopyError(f"{error} Nothing was changed.")
+            return CutShortError(error)
+
+    def add_piece(self, name: str, piece: Piece, content: Iterable[bytes]) -> None:
+        member = Member("", "file", 0o600, size=piece.size, content=content)
+        self._send(archive.encode(member, f"{PIECES}/{key_of(name)}/{piece.offset // CHUNK}", ""))
 
     def add(self, member: Member) -> None:
         link = self._path(member.link) if member.kind == "hardlink" else member.link
@@ -210,5 +187,5 @@ class RemoteStage:
         if code not in list(Outcome):
             raise LinkLostError(f"The copy was stopped on the server. {unknown(str(self._end), self._stage)}")
         if code:
-            raise unpublished(str(self._end), _complaint(_lines(text)), Outcome(code), self._stage)
-        return [line.removeprefix(_WARNING) for line in _lines(text) if line.startswith(_WARNING)]
+            raise unpublished(str(self._end), complaint(lines(text)), Outcome(code), self._stage)
+        return [line.removeprefix(_WARNING) for line in lines(text) if line.startswith(_WARNING)]

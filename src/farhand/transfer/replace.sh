@@ -6,6 +6,7 @@
 warnings= is_surveyed= one_by_one= allowed_owner=
 
 warn() { warnings="${warnings}warning: ${PWD%/}${1#.} $2.$nl"; }
+warn_of_time() { warn "$1" "could not be given its source's time"; }
 
 # What is worth finding out only if a file is replaced. `describe FILE...` prints MODE,LINKS,OWNER,DEVICE,INODE.
 survey() {

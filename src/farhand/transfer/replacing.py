@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import NamedTuple
 
-from farhand.transfer.outcome import OLD, Outcome
+from farhand.transfer.outcome import OLD, Outcome, time_not_set
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def blamed_on(path: str) -> Iterator[None]:
         raise OSError(error.errno, error.strerror or str(error), path) from None
 
 
-def _kept_mode(old: int, new: int) -> int:
+def kept_mode(old: int, new: int) -> int:
     """If only the new file is a program, the owner may run it, and so may readers whom its mode lets."""
     if old & 0o111 or not new & 0o111:
         return old & 0o777
@@ -119,7 +119,7 @@ class Replacements:
             return False
         if new.st_nlink > 1:  # its other names must not change with it
             os.replace(shutil.copy2(staged, os.path.join(self._stage, "own")), staged)
-        mode = _kept_mode(old.st_mode, new.st_mode)
+        mode = kept_mode(old.st_mode, new.st_mode)
         if _imitate(staged, target, old.st_uid, old.st_gid, mode):
             return True
         # Other hard links keep the old content, since they may be a snapshot made with `cp -al`.
@@ -165,9 +165,9 @@ class Replacements:
             try:
                 os.utime(target, ns=(new.st_atime_ns, new.st_mtime_ns))
             except OSError:
-                self.warnings.append(f"{target} could not be given its source's time.")
+                self.warnings.append(time_not_set(target))
             try:
-                if (mode := _kept_mode(old.st_mode, new.st_mode)) != stat.S_IMODE(old.st_mode):
+                if (mode := kept_mode(old.st_mode, new.st_mode)) != stat.S_IMODE(old.st_mode):
                     os.chmod(target, mode)
             except OSError as error:
                 self.warnings.append(f"{target} could not be given the mode {mode:o}: {error.strerror}.")

@@ -62,7 +62,7 @@ rewrite_all() {
     while [ "$count" != 0 ]; do
         recall "$count"
         count=$((count - 1)) state=3
-        touch -r "$stage/new/$file" "$file" 2>/dev/null || warn "$file" "could not be given its source's time"
+        touch -r "$stage/new/$file" "$file" 2>/dev/null || warn_of_time "$file"
         [ "$mode" = "$old_mode" ] || attempt chmod "$mode" "$file" ||
             warn "$file" "could not be given the mode $mode: $why"
     done
