@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import calls, checkpoints, copying, endurance, screenshot, startup, steps
+from benchmarks import calls, checkpoints, copying, endurance, fleets, screenshot, startup, steps
 
 GROUPS = {
     "steps": steps.remote_steps,
@@ -13,6 +13,7 @@ GROUPS = {
     "big-folders": calls.big_folders,
     "copies": copying.copies,
     "many-servers": calls.many_servers,
+    "fleets": fleets.fleets,
     "endurance": endurance.endurance,
     "sizes": endurance.sizes,
     "screenshot": screenshot.screenshot,

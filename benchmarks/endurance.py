@@ -19,18 +19,20 @@ from farhand.workspace.edits import Edit
 from farhand.workspace.files import File, Files
 from farhand.workspace.place import Place
 from tests.endurance.crowd import crowd
-from tests.endurance.storm import storm
+from tests.endurance.storm import VERBS, every_combination, storm
 from tests.host.far import Far
 
 SEED = 7
 MB = 1_000_000
+FAULTS_EACH = 1000
+"""For each driver."""
 
 
 def _target(path):
     return File(Place("box", path), path)
 
 
-def _megabytes(processes):
+def megabytes(processes):
     """The proportional set size, so that pages which forks share count once."""
     total = 0
     for process in processes:
@@ -48,8 +50,8 @@ def _peaks(server):
         while not finished.wait(0.02):
             with suppress(psutil.Error):
                 clients = [each for each in us.children() if each.name() == "ssh"]
-                peaks["near"] = max(peaks["near"], us.memory_info().rss / MB + _megabytes(clients))
-            peaks["far"] = max(peaks["far"], _megabytes(server.session_processes()))
+                peaks["near"] = max(peaks["near"], us.memory_info().rss / MB + megabytes(clients))
+            peaks["far"] = max(peaks["far"], megabytes(server.session_processes()))
 
     sampler = threading.Thread(target=sample)
     sampler.start()
@@ -81,10 +83,14 @@ def _crowd(driver):
 
 
 def _storm(driver):
+    calls = every_combination(SEED, FAULTS_EACH)
     with bench(driver) as place:
-        tally = storm(place.server, seed=SEED, changes=500, faults=120)
-    detail = "; ".join(f"{count} {ending}" for ending, count in sorted(tally.items()))
-    row("500 changes, 120 faults", driver, tally["lost, torn"], None, "torn", detail)
+        tally = storm(place.server, SEED, calls)
+    for verb in VERBS:
+        endings = {ending: count for (each, ending), count in sorted(tally.items()) if each == verb}
+        detail = "; ".join(f"{count} {ending}" for ending, count in endings.items())
+        torn = sum(count for ending, count in endings.items() if ending.endswith("torn"))
+        row(f"{FAULTS_EACH:,} faults: {verb}", driver, torn, None, "torn", detail)
 
 
 async def _cost(work):

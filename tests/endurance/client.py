@@ -4,43 +4,75 @@ import asyncio
 import json
 import sys
 
-from farhand.errors import ConnectError, LinkLostError
+from farhand import Client
+from farhand.errors import ConnectError, CopyError, FileError, LinkLostError, PartlyCopiedError
+from farhand.gate.caller import Caller
 from farhand.host import liveness
-from farhand.host.capture import capture
 from farhand.host.fleet import Fleet
-from farhand.host.protocol import Command
 from farhand.workspace.edits import Edit
 from farhand.workspace.files import File, Files
 from farhand.workspace.place import Place
 
-
-async def obey(files, verb, path, old="", new="", repeats=0):
-    target = File(Place("stormy", path), path)
-    version = (await files.look(target.place)).stat.version
-    if verb == "write":
-        await files.write(target, old + new * repeats, version)
-    elif verb == "edit":
-        await files.edit(target, Edit(old, new), version)
-    elif verb == "run":
-        command = Command(f"echo {new} >>{path}; sleep 0.02")
-        assert (await capture(files.host, command, timeout_ms=60_000, max_bytes=99)).exit.code == 0
+LINES = 8
 
 
-async def main():
+class Orders:
+    """Each method is a verb. A model with full access does the last three, so that a copy can be undone."""
+
+    def __init__(self, fleet, client, server):
+        self.fleet, self.client, self.server = fleet, client, server
+
+    async def look(self, path):
+        files, file = Files(await self.fleet.host(self.server)), File(Place(self.server, path), path)
+        return files, file, (await files.look(file.place)).stat.version
+
+    async def write(self, path, old, new, repeats):
+        files, file, version = await self.look(path)
+        await files.write(file, old + new * repeats, version)
+
+    async def edit(self, path, old, new):
+        files, file, version = await self.look(path)
+        await files.edit(file, Edit(old, new), version)
+
+    async def run(self, path, mark):
+        counting = f"for n in $(seq {LINES}); do echo $n; sleep 0.01; done"
+        ran = await self.client.run(self.server, f"echo '{mark}' >>{path}; {counting}; exit 7")
+        assert ran.exit_code != 7 or ran.stdout.split() == [str(each + 1) for each in range(LINES)], ran
+        return "done" if ran.exit_code == 7 else "killed"
+
+    async def copy(self, source, path):
+        await self.client.copy(f"{source}/.", f"{self.server}:{path}")
+
+    async def latest(self):
+        return self.client.changes.get(None).id
+
+    async def undo(self, change_set):
+        await self.client.undo(change_set)
+
+
+async def obey(orders, verb, **arguments):
+    try:
+        said = await getattr(orders, verb)(**arguments)
+    except (LinkLostError, ConnectError, PartlyCopiedError):
+        return "lost"
+    except (CopyError, FileError) as error:
+        return f"failed {error}".replace("\n", " ")
+    return said if isinstance(said, str) else "done"
+
+
+async def main(workspace):
     liveness.TICK_SECONDS = 0.1
-    async with Fleet() as fleet:
+    async with Fleet(resumes=True) as fleet:
+        caller = Caller(mode="danger-full-access", workspace=workspace, conversation="through every restart")
+        client = Client.over(fleet).acting_for(caller)
         while line := await asyncio.to_thread(sys.stdin.readline):
             order = json.loads(line)
             # A link that is known to be frozen need not be waited on for the usual twenty seconds.
-            liveness.SILENT_TICKS = 15 if order.pop("impatient", False) else 200
-            try:
-                await obey(Files(await fleet.host("stormy")), **order)
-                outcome = "done"
-            except (LinkLostError, ConnectError):
-                outcome = "lost"
+            liveness.SILENT_TICKS = 10 if order.pop("impatient", False) else 200
+            outcome = await obey(Orders(fleet, client, order.pop("server")), **order)
             liveness.SILENT_TICKS = 200
             print(outcome, flush=True)
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(main(sys.argv[1]))

@@ -10,7 +10,8 @@ from farhand.workspace.edits import Edit
 from farhand.workspace.files import File, Files
 from farhand.workspace.place import Place
 from tests.endurance.crowd import crowd
-from tests.endurance.storm import FAULTS, storm
+from tests.endurance.storm import VERBS, storm
+from tests.endurance.weather import DIRECT, FAULTS, HOP
 from tests.host.far import Far, far_side, until
 
 pytestmark = pytest.mark.parametrize("driver", ["python", "shell"])
@@ -30,8 +31,18 @@ async def test_two_hundred_calls_beside_a_flood_are_all_right_and_leave_nothing(
 
 
 def test_every_file_is_whole_after_every_kind_of_fault(start_server, driver):
-    tally = storm(start_server(driver), seed=1, changes=20, faults=len(FAULTS))
-    assert tally.total() == 20
+    calls = [
+        ("run", DIRECT, "cut"),
+        ("edit", DIRECT, "stall"),
+        ("write", DIRECT, "freeze"),
+        ("copy", DIRECT, "kill ssh"),
+        ("undo", DIRECT, "kill sshd"),
+        ("write", DIRECT, "kill us"),
+        ("edit", HOP, "kill the far side"),
+        ("write", DIRECT, "crash"),
+    ]
+    assert [fault for *_, fault in calls] == [*FAULTS]
+    assert {verb for verb, _ in storm(start_server(driver), 1, calls)} == {*VERBS}
 
 
 async def test_what_is_past_a_limit_is_refused_before_it_travels(fleet, start_server, driver):

@@ -1,27 +1,27 @@
-"""The server lists of other harness plugins, as the fields of our own servers."""
+"""The server lists of other harness plugins and of Ansible, as the fields of our own servers."""
 
 import json
 import re
 import shlex
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
 from farhand.errors import InputError
-from farhand.servers import typos
+from farhand.servers import ansible, typos
+from farhand.servers.entry import Entry
 from farhand.ssh.destination import split_login
 
 _LISTS = (("remote-servers", "servers"), ("ssh-connections", "connections"))
 _SSH_CONFIG = re.compile(r"(?im)^[ \t]*(?:host|include|match)(?:[ \t]*=|[ \t]+[^\s:])")
+_ANSIBLES_OWN = {
+    r"(?m)^\[[A-Z ]+\]: ": "holds Ansible's warnings too",
+    r"(?m)^\[[\w.-]+(?::children|:vars)?\]\s*$": "is an inventory that Ansible must read first",
+    r"\A\$ANSIBLE_VAULT;": "is encrypted with ansible-vault",
+}
+_FROM_ANSIBLE = "For an inventory, run `ansible-inventory -i FILE --list | farhand server import - --all`."
 _TRANSPORTS = {"": "ssh", "auto": "ssh", "openssh": "ssh", "tailscale-ssh": "tailscale"}
-
-
-class Entry(NamedTuple):
-    label: str
-    fields: dict[str, Any]
-    password: str | None = None
-    problem: str | None = None
 
 
 def is_ssh_config(text: str) -> bool:
@@ -122,7 +122,18 @@ def _entry(raw: Any, number: int) -> Entry:
 
 
 def entries(path: Path, text: str) -> list[Entry]:
-    document = _by_key(_document(path, text))
+    try:
+        return _entries(path, text)
+    except InputError:
+        if cause := next((cause for sign, cause in _ANSIBLES_OWN.items() if re.search(sign, text)), None):
+            raise InputError(f"{path} {cause}. {_FROM_ANSIBLE}") from None
+        raise
+
+
+def _entries(path: Path, text: str) -> list[Entry]:
+    if ansible.is_inventory(whole := _document(path, text)):
+        return ansible.entries(whole)
+    document = _by_key(whole)
     if "profiles" in document and str(document.get("version", 1)) not in ("1", "1.0"):
         raise InputError(f"{path} is not version 1 of the profiles format, the only one that Farhand reads.")
     holders = [(document, "profiles")]
@@ -131,6 +142,6 @@ def entries(path: Path, text: str) -> list[Entry]:
     if not lists or not all(isinstance(each, list) for each in lists):
         raise InputError(
             f"{path} holds no list of servers. Farhand reads an ssh config, YAML with "
-            "remote-servers.servers or ssh-connections.connections, and JSON with profiles."
+            f"remote-servers.servers or ssh-connections.connections, and JSON with profiles. {_FROM_ANSIBLE}"
         )
     return [_entry(raw, number) for number, raw in enumerate((raw for each in lists for raw in each), 1)]

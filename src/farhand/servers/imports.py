@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
+from typing import BinaryIO
 
 from farhand import limits, store
 from farhand.errors import ConnectError, InputError
 from farhand.servers import config, formats, origins, registry
 from farhand.servers.config import Config
+from farhand.servers.entry import Entry
 from farhand.servers.origins import Origin, Origins
 from farhand.servers.parsing import suggestion
 from farhand.servers.server import Server, alias_from, alias_key
@@ -18,6 +21,7 @@ from farhand.ssh import copied_hosts, discovery, passwords
 from farhand.text import well_formed
 
 _FILE_BYTES = 4 * limits.MIB
+_PIPE = Path("Standard input")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Candidate:
     file: str = ""
     is_by_name: bool = False
     """Whether it is a host of the ssh config in use, and so follows later edits of that."""
+    remarks: tuple[str, ...] = ()
+    """What of its entry is changed or left out."""
 
     @property
     def importable(self) -> bool:
@@ -48,10 +54,14 @@ class Candidate:
     def public(self) -> dict[str, object]:
         """As JSON, without the password."""
         shown = ("alias", "label", "address", "registered", "importable", "problem")
-        return {name: getattr(self, name) for name in shown} | {"has_password": self.password is not None}
+        return {name: getattr(self, name) for name in shown} | {
+            "has_password": self.password is not None,
+            "tags": [*self.server.tags] if self.server else [],
+            "remarks": [*self.remarks],
+        }
 
 
-def _candidate(entry: formats.Entry, address: str = "") -> Candidate:
+def _candidate(entry: Entry, address: str = "") -> Candidate:
     alias = alias_from(entry.label) or alias_from(entry.fields.get("host", ""))
     if entry.problem:
         return Candidate(alias, entry.label, problem=entry.problem)
@@ -66,14 +76,16 @@ def _candidate(entry: formats.Entry, address: str = "") -> Candidate:
             passwords.check(entry.password)
     except InputError as error:
         return Candidate(alias, entry.label, problem=str(error))
-    return Candidate(alias, entry.label, address or server.address, server, password=entry.password)
+    return Candidate(
+        alias, entry.label, address or server.address, server, password=entry.password, remarks=entry.remarks
+    )
 
 
 def _from_our_ssh_config(settings: Settings) -> list[Candidate]:
     """Its hosts are registered by name."""
     return [
         replace(
-            _candidate(formats.Entry(host.name, {"host": host.name}, problem=host.problem), host.address),
+            _candidate(Entry(host.name, {"host": host.name}, problem=host.problem), host.address),
             is_by_name=True,
         )
         for host in discovery.hosts(settings)
@@ -84,27 +96,52 @@ def _from_another_ssh_config(path: Path, settings: Settings) -> list[Candidate]:
     """Its hosts are copied."""
     theirs = settings.model_copy(update={"ssh_config_path": str(path)})
 
-    def entry(host: discovery.ConfigHost) -> formats.Entry:
+    def entry(host: discovery.ConfigHost) -> Entry:
         try:
-            return formats.Entry(host.name, copied_hosts.fields(host, theirs, settings), problem=host.problem)
+            return Entry(host.name, copied_hosts.fields(host, theirs, settings), problem=host.problem)
         except (ConnectError, InputError) as error:
-            return formats.Entry(host.name, {}, problem=str(error))
+            return Entry(host.name, {}, problem=str(error))
 
     return [_candidate(entry(host), host.address) for host in discovery.hosts(theirs)]
 
 
-def _from_file(path: Path, settings: Settings) -> list[Candidate]:
+def _content(name: Path, file: Path | BinaryIO) -> bytes:
     try:
-        with path.open("rb") as file:
-            content = file.read(_FILE_BYTES + 1)
+        with file.open("rb") if isinstance(file, Path) else nullcontext(file) as stream:
+            content = stream.read(_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
     if len(content) > _FILE_BYTES:
-        raise InputError(f"{path} is over {_FILE_BYTES // limits.MIB} MiB, too large for a list of servers.")
+        raise InputError(
+            f"{name} is over {_FILE_BYTES // limits.MIB} MiB, too large for a list of servers. "
+            "For an inventory, give ansible-inventory a --limit."
+        )
+    return content
+
+
+def _from_file(path: Path, settings: Settings) -> list[Candidate]:
+    content = _content(path, path)
     if path.resolve() == discovery.config_path(settings).resolve():
         return _from_our_ssh_config(settings)
-    if formats.is_ssh_config(content.decode("utf-8-sig", errors="replace")):
+    if _is_ssh_config(content):
         return _from_another_ssh_config(path, settings)
+    return _from_a_list(path, content)
+
+
+def _from_a_pipe(stream: BinaryIO) -> list[Candidate]:
+    content = _content(_PIPE, stream)
+    if not content.strip():
+        raise InputError(f"{_PIPE} is empty. Did the command before the pipe fail?")
+    if _is_ssh_config(content):
+        raise InputError("ssh must read an ssh config itself, so give its path in place of the pipe.")
+    return _from_a_list(_PIPE, content)
+
+
+def _is_ssh_config(content: bytes) -> bool:
+    return formats.is_ssh_config(content.decode("utf-8-sig", errors="replace"))
+
+
+def _from_a_list(path: Path, content: bytes) -> list[Candidate]:
     return [_candidate(entry) for entry in formats.entries(path, store.decode(path, content))]
 
 
@@ -161,7 +198,10 @@ def _placed(candidates: list[Candidate], loaded: Config) -> list[Candidate]:
     registered = _registered_as(candidates, loaded)
     for position, each in enumerate(candidates):
         if position in registered:
-            each = replace(each, alias=registered[position], registered=True)
+            known = loaded.servers[registered[position]]
+            lacking = [tag for tag in each.server.tags if tag not in known.tags] if each.server else []
+            remarks = (f"It was registered already, and did not get the tag {tag}." for tag in lacking)
+            each = replace(each, alias=known.alias, registered=True, remarks=tuple(remarks))
         elif each.server:
             numbered = (each.alias if number == 1 else f"{each.alias}-{number}" for number in count(1))
             alias = next(alias for alias in numbered if alias_key(alias) not in taken)
@@ -175,7 +215,12 @@ def scan(loaded: Config, file: str | Path | None = None) -> list[Candidate]:
     """What `file`, or else the ssh config, offers. It blocks while ssh resolves the hosts."""
     path = discovery.config_path(loaded.settings) if file is None else store.expand(file)
     found = _from_our_ssh_config(loaded.settings) if file is None else _from_file(path, loaded.settings)
-    return _placed([replace(each, file=well_formed(str(path))) for each in found], loaded)
+    name = "" if path.is_fifo() else well_formed(str(path))
+    return _placed([replace(each, file=name) for each in found], loaded)
+
+
+def scan_pipe(loaded: Config, stream: BinaryIO) -> list[Candidate]:
+    return _placed(_from_a_pipe(stream), loaded)
 
 
 def choose(candidates: Sequence[Candidate], names: Iterable[str]) -> list[Candidate]:

@@ -9,12 +9,14 @@ from farhand import store
 
 class Origin(BaseModel, frozen=True, defer_build=True):
     file: str
+    """Empty for a pipe, since the next may bring another list."""
     label: str
     address: str
 
     def is_same_entry(self, other: "Origin") -> bool:
         """The file may have been moved, or the entry in it edited."""
-        return self.label == other.label and (self.file == other.file or self.address == other.address)
+        is_same_file = bool(self.file) and self.file == other.file
+        return self.label == other.label and (is_same_file or self.address == other.address)
 
 
 class Origins(store.Stored):
