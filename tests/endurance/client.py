@@ -3,8 +3,9 @@
 import asyncio
 import json
 import sys
+from functools import cache
 
-from farhand import Client
+import farhand
 from farhand.errors import ConnectError, CopyError, FileError, LinkLostError, PartlyCopiedError
 from farhand.gate.caller import Caller
 from farhand.host import liveness
@@ -16,11 +17,21 @@ from farhand.workspace.place import Place
 LINES = 8
 
 
-class Orders:
-    """Each method is a verb. A model with full access does the last three, so that a copy can be undone."""
+@cache
+def model_on(fleet):
+    """A model's, so that a copy can be undone. It is slow to import, and a restart may not need it."""
+    caller = Caller(mode="danger-full-access", workspace=sys.argv[1], conversation="through every restart")
+    return farhand.Client.over(fleet).acting_for(caller)
 
-    def __init__(self, fleet, client, server):
-        self.fleet, self.client, self.server = fleet, client, server
+
+class Orders:
+    """Each method is a verb."""
+
+    def __init__(self, fleet, server):
+        self.fleet, self.server = fleet, server
+
+    async def prepare(self):
+        model_on(self.fleet)
 
     async def look(self, path):
         files, file = Files(await self.fleet.host(self.server)), File(Place(self.server, path), path)
@@ -36,18 +47,18 @@ class Orders:
 
     async def run(self, path, mark):
         counting = f"for n in $(seq {LINES}); do echo $n; sleep 0.01; done"
-        ran = await self.client.run(self.server, f"echo '{mark}' >>{path}; {counting}; exit 7")
+        ran = await model_on(self.fleet).run(self.server, f"echo '{mark}' >>{path}; {counting}; exit 7")
         assert ran.exit_code != 7 or ran.stdout.split() == [str(each + 1) for each in range(LINES)], ran
         return "done" if ran.exit_code == 7 else "killed"
 
     async def copy(self, source, path):
-        await self.client.copy(f"{source}/.", f"{self.server}:{path}")
+        await model_on(self.fleet).copy(f"{source}/.", f"{self.server}:{path}")
 
     async def latest(self):
-        return self.client.changes.get(None).id
+        return model_on(self.fleet).changes.get(None).id
 
     async def undo(self, change_set):
-        await self.client.undo(change_set)
+        await model_on(self.fleet).undo(change_set)
 
 
 async def obey(orders, verb, **arguments):
@@ -60,19 +71,17 @@ async def obey(orders, verb, **arguments):
     return said if isinstance(said, str) else "done"
 
 
-async def main(workspace):
+async def main():
     liveness.TICK_SECONDS = 0.1
     async with Fleet(resumes=True) as fleet:
-        caller = Caller(mode="danger-full-access", workspace=workspace, conversation="through every restart")
-        client = Client.over(fleet).acting_for(caller)
         while line := await asyncio.to_thread(sys.stdin.readline):
             order = json.loads(line)
             # A link that is known to be frozen need not be waited on for the usual twenty seconds.
             liveness.SILENT_TICKS = 10 if order.pop("impatient", False) else 200
-            outcome = await obey(Orders(fleet, client, order.pop("server")), **order)
+            outcome = await obey(Orders(fleet, order.pop("server")), **order)
             liveness.SILENT_TICKS = 200
             print(outcome, flush=True)
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1]))
+    asyncio.run(main())

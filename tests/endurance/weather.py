@@ -90,6 +90,9 @@ class Weather:
             outcome = self.ask(route, verb, **order)
             assert outcome == "done", outcome
             return outcome
+        if verb in ("run", "copy", "undo"):  # so that the fault lands in the call, and not in an import
+            self.client.order(server=route, verb="prepare")
+            self.client.outcome()
         self.client.connect(route)
         victims = self._victims(route, fault)
         self.client.order(server=route, verb=verb, **order, impatient=fault == "freeze")

@@ -5,10 +5,16 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from farhand.errors import CopyError
 from tests.support.cli import FARHAND
 from tests.support.processes import named, program
 from tests.support.sshd import USERLANDS
+
+TOOL_SETS = ("python", "busybox", "mksh-bsdtar")
+"""Of `USERLANDS`, those that between them have each driver and each kind of sh and tar."""
+with_each_tool_set = pytest.mark.parametrize("any_server", TOOL_SETS, indirect=True)
 
 
 class Destination:

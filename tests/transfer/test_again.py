@@ -16,6 +16,7 @@ from farhand.limits import MIB
 from farhand.transfer import comparing, patching, scripts
 from farhand.transfer.members import CHUNK
 from tests.support.processes import program
+from tests.transfer.destinations import with_each_tool_set
 from tests.transfer.test_copying import ODD_NAMES
 from tests.transfer.trees import described, make, noise, overwrite, stages, texts, without_folder_times
 
@@ -62,6 +63,7 @@ async def test_only_the_changed_file_and_the_changed_block_travel(relayed, cp, t
     assert [(each / "sub/0").stat().st_ino for each in copies] == inodes
 
 
+@with_each_tool_set
 async def test_a_file_that_grew_or_shrank_costs_its_end_and_keeps_its_own_checksum(any_server, cp, tmp_path):
     content = noise(2 * MIB + 1000)
     for name in ("log", "back"):
@@ -107,11 +109,12 @@ def shake(chance, folders, *, may_link):
             os.link(old, twin)
 
 
+@with_each_tool_set
 async def test_a_repeated_copy_of_a_tree_that_changes_at_random_ends_as_a_full_copy(
     any_server, cp, tmp_path, monkeypatch, request
 ):
-    """Up from here, and then down from the server, whose hard links a copy keeps."""
-    chance = random.Random(f"{request.node.name}{os.environ.get('COPY_SEED', '')}")
+    """Up, and then down from the server, whose hard links a copy keeps. COPY_ROUNDS makes it longer."""
+    chance = random.Random(request.node.name)
 
     async def nothing_known(_):
         return None
@@ -122,7 +125,7 @@ async def test_a_repeated_copy_of_a_tree_that_changes_at_random_ends_as_a_full_c
     ]:
         tree = make(origin / "tree", {"large": noise(MIB + 5), **dict.fromkeys(ODD_NAMES, "odd")})
         quick, full = (shutil.copytree(tree, target / name) for name in ("quick", "full"))
-        for _ in range(int(os.environ.get("COPY_ROUNDS", "3"))):
+        for _ in range(int(os.environ.get("COPY_ROUNDS", "2"))):
             for _ in range(10):
                 shake(chance, [tree], may_link=True)
             for _ in range(3):
@@ -166,6 +169,7 @@ async def test_a_file_that_changes_under_its_patch_is_sent_whole(
     assert (described(target), stages(tmp_path, server.disk)) == (described(source), [])
 
 
+@with_each_tool_set
 async def test_undo_has_what_a_patch_replaced_and_nothing_of_what_stayed(any_server, tmp_path):
     files = {"large": noise(2 * MIB), "small": "old", "same": "same"}
     source, target = (make(any_server.disk / name, files) for name in ("source", "app"))

@@ -11,6 +11,7 @@ from farhand.errors import CopyError, InputError
 from farhand.transfer.excludes import Excludes
 from farhand.transfer.members import Member
 from tests.support.cli import farhand
+from tests.transfer.destinations import with_each_tool_set
 from tests.transfer.trees import described, make, texts
 
 TREE = [".git/HEAD", "a.log", "build", "keep", "src/b.log", "src/build/out", "src/keep", "src/it's $(x)"]
@@ -71,6 +72,7 @@ def test_find_passes_over_no_folder_that_is_to_be_copied(tmp_path):
     assert pruned > 100
 
 
+@with_each_tool_set
 async def test_what_is_excluded_is_neither_read_nor_replaced(any_server, cp, tmp_path):
     globs = ["*.log", ".git", "/src/build/", "it's $(x)"]
     kept = dict.fromkeys(["build", "keep", "src/keep"], "new")
@@ -94,6 +96,7 @@ async def test_what_is_excluded_is_neither_read_nor_replaced(any_server, cp, tmp
     assert (named.files, named.excluded, texts(tmp_path / "down")) == (0, 1, kept)
 
 
+@with_each_tool_set
 async def test_a_dry_run_lists_the_changes_and_makes_none(any_server, cp, tmp_path):
     folders = [
         make(each / "app", {"same": "x", "late": "x", "other": "x"}) for each in (tmp_path, any_server.disk)

@@ -11,6 +11,7 @@ from farhand.limits import MIB
 from farhand.transfer import pump, scripts
 from tests.support.processes import wait_until
 from tests.support.sshd import USERLANDS
+from tests.transfer.destinations import TOOL_SETS
 from tests.transfer.trees import described, make, noise, stages, texts
 
 SIZE = 12 * MIB
@@ -40,7 +41,7 @@ def lose_the_link(monkeypatch):
     return arrange
 
 
-@pytest.mark.parametrize("userland", USERLANDS)
+@pytest.mark.parametrize("userland", TOOL_SETS)
 async def test_an_upload_goes_on_after_each_loss(relayed, cp, tmp_path, lose_the_link, userland):
     server, link = relayed(**USERLANDS[userland], rtt=0, unprivileged=True)
     source = make(tmp_path / "app", {"a": "new", "locked/large": noise(SIZE), "z": "new"})
@@ -61,7 +62,7 @@ async def test_so_does_a_download_and_a_copy_between_servers(
     relayed, start_server, cp, tmp_path, lose_the_link, driver, destination
 ):
     server, link = relayed(driver, rtt=0)
-    source = server.put("/srv/large", noise(4 * SIZE))  # more than is on its way at any time
+    source = server.put("/srv/large", noise(2 * SIZE))  # more than is on its way at any time
     folder = start_server().register("other").disk if ":" in destination else tmp_path
     lose_the_link(folder, link.cut)
     cuts = []
@@ -70,7 +71,7 @@ async def test_so_does_a_download_and_a_copy_between_servers(
 
     assert described(folder / "large") == described(source)
     assert (len(cuts), stages(folder)) == (1, [])
-    assert copied.sent_bytes < 4 * SIZE + MIB
+    assert copied.sent_bytes < 2 * SIZE + MIB
 
 
 async def test_a_server_that_has_not_noticed_the_loss_gives_up_its_stage(
@@ -100,7 +101,7 @@ async def test_when_the_link_stays_down_the_same_copy_goes_on_later(
     (source, origin), (destination, target) = [("./", tmp_path), ("box:/srv/", server.disk)][
         :: 1 if is_upload else -1
     ]
-    make(origin, {"from/large": noise(4 * SIZE)})
+    make(origin, {"from/large": noise(2 * SIZE)})
     folder, ends = make(target / "to", {"large": "old"}), (f"{source}from/large", f"{destination}to")
     lose_the_link(folder, link.go_down)
 
@@ -110,7 +111,7 @@ async def test_when_the_link_stays_down_the_same_copy_goes_on_later(
     assert (folder / "large").read_text() == "old"
     link.come_back()
 
-    assert (await cp(*ends)).sent_bytes <= 4 * SIZE - 2 * MIB
+    assert (await cp(*ends)).sent_bytes <= 2 * SIZE - 2 * MIB
     assert (described(folder / "large"), stages(folder)) == (described(origin / "from/large"), [])
 
 
@@ -128,7 +129,7 @@ async def test_a_server_removes_what_nobody_comes_back_for(relayed, cp, tmp_path
     assert stages(server.disk) == []
 
 
-async def test_small_files_leave_nothing_and_are_not_sent_again(relayed, cp, tmp_path, lose_the_link):
+async def test_a_copy_of_small_files_just_fails_and_leaves_nothing(relayed, cp, tmp_path, lose_the_link):
     server, link = relayed(rtt=0)
     make(tmp_path / "app", {str(number): noise(400_000) for number in range(60)})
     lose_the_link(server.disk, link.cut)

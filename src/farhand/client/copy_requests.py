@@ -19,7 +19,7 @@ from farhand.client.targets import Target
 from farhand.errors import ConnectError, CopyError, FarhandError, InputError, RefusedError
 from farhand.gate import effects
 from farhand.host.protocol import Host
-from farhand.host.tasks import side_by_side
+from farhand.host.tasks import assisted, side_by_side
 from farhand.transfer import ends
 from farhand.transfer.ends import End, Plan, Side
 from farhand.transfer.excludes import Excludes
@@ -105,7 +105,7 @@ class Request:
 
         origin = asyncio.create_task(find_source())
         try:
-            legs = await side_by_side(map(leg_to, self.destinations))
+            legs = await assisted(side_by_side(map(leg_to, self.destinations)), self._look_at_the_workspace())
             await origin
             return legs
         finally:
@@ -135,6 +135,13 @@ class Request:
 
     async def _host(self, side: Side) -> Host | None:
         return (await self._road.files(self.targets[side.alias], side.path)).host if side.alias else None
+
+    async def _look_at_the_workspace(self) -> None:
+        """While the ends are looked at, so that `_in_workspace` needs no round trip of its own."""
+        for target in () if self._road.is_a_person else self.targets.values():
+            if (workspace := self._road.own_workspace_on(target)) and not self._road.entry(target):
+                with suppress(FarhandError):  # which the look at an end meets too
+                    await (await self._road.files(target, workspace.path)).look(workspace)
 
     async def _leg(self, plan: Plan) -> Leg:
         if self._road.is_a_person:  # no fact can stop their copy, so none is worth a round trip

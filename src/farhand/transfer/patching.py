@@ -31,7 +31,7 @@ class Pair(NamedTuple):
 
 
 def block_size(size: int) -> int:
-    """Each block costs a server two processes, so both their number and their size grow with the root."""
+    """Each block has a cost, so their number and their size both grow with the square root."""
     return int(min(max(2 ** (64 * math.isqrt(size)).bit_length(), CHUNK), _LARGEST_BLOCK))
 
 

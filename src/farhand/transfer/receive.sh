@@ -126,12 +126,12 @@ explain() {
 set_time() {
     stamp=$1
     shift
-    for file; do
-        shift
-        if is_file "$file"; then set -- "$@" "$file"; else warn_of_time "$file"; fi
-    done
-    TZ=UTC0 touch -c -t "$stamp" "$@" 2>/dev/null && return
-    for file; do TZ=UTC0 touch -c -t "$stamp" "$file" 2>/dev/null || warn_of_time "$file"; done
+    touch_all "$@" || for each; do touch_all "$each" || warn_of_time "$each"; done
+}
+
+touch_all() {
+    for file; do is_file "$file" || return; done
+    TZ=UTC0 touch -c -t "$stamp" "$@" 2>/dev/null
 }
 
 # receive FOLDER STAGE_NAME PARTIAL [OLD_FILE] merges the archive's `payload` into FOLDER, if its last member,

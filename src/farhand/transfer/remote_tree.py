@@ -96,7 +96,7 @@ class RemoteTree:
             path = self._path(each.name)
             if each.kind == "symlink":
                 links[each.name] = [call("readlink", path)]
-            elif each.is_large or _ODD.search(path):
+            elif _ODD.search(path):
                 alone[each.name] = [call("digest", path, *divmod(each.size, CHUNK))]
             else:
                 together[path] = each.name
@@ -112,7 +112,7 @@ class RemoteTree:
         for file, block_size, blocks, wants_sha256, wants_content_id in inquiries:
             path, length = self._path(file.name), divmod(file.size, CHUNK)
             questions += [
-                [call("blocks", path, block_size, blocks)],
+                [call("blocks", path, block_size, blocks, self._host.login.python or "")] * bool(blocks),
                 [call("digest", path, *length)] * wants_sha256,
                 [call("content_id", path, *length, file.size)] * wants_content_id,
             ]

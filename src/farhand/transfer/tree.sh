@@ -37,9 +37,14 @@ content_id() {
     { printf 'blob %s\0' "$4"; part "$1" 0 "$2" "$3"; } | ${sha256%256*}1${sha256#*256}
 } 2>/dev/null
 
-# blocks FILE SIZE COUNT
+# blocks FILE SIZE COUNT PYTHON. Without Python, each block costs two processes.
 blocks() {
     [ -r "$1" ] || return
+    if [ -n "$4" ]; then
+        "$4" -ISBc "import hashlib, sys
+            for _ in range($3): print(hashlib.sha256(sys.stdin.buffer.read($2)).hexdigest())" <"$1"
+        return
+    fi
     left=$3
     while [ "$left" != 0 ]; do
         dd bs="$2" count=1 | $sha256
