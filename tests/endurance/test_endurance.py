@@ -31,12 +31,13 @@ async def test_two_hundred_calls_beside_a_flood_are_all_right_and_leave_nothing(
 
 
 def test_every_file_is_whole_after_every_kind_of_fault(start_server, driver):
+    is_python = driver == "python"  # only it resumes a command
     calls = [
-        ("run", DIRECT, "cut"),
+        ("run" if is_python else "write", DIRECT, "cut"),
         ("edit", DIRECT, "stall"),
         ("write", DIRECT, "freeze"),
-        ("undo" if driver == "python" else "copy", DIRECT, "kill ssh"),
-        ("edit", HOP if driver == "python" else DIRECT, "kill sshd"),
+        ("undo" if is_python else "edit", DIRECT, "kill ssh"),
+        ("edit", DIRECT if is_python else HOP, "kill sshd"),
         ("write", DIRECT, "kill us"),
         ("edit", DIRECT, "kill the far side"),
         ("write", DIRECT, "crash"),
