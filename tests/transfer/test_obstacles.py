@@ -7,6 +7,7 @@ from contextlib import chdir
 import pytest
 
 from farhand.errors import CopyError
+from farhand.transfer.members import LARGE_BYTES
 from tests.transfer.trees import described, make, stages, texts
 
 BIG = "n" * 300_000
@@ -76,7 +77,7 @@ async def test_rewrites_in_place_are_all_undone_if_one_does_not_fit(destination)
 
 async def test_a_rewrite_that_cannot_be_undone_says_where_the_old_content_is(destination):
     """The old file is a hole, which takes no room until it is written back."""
-    make(destination.source, {"small/file": "n" * 90_000, "a": "new"})
+    make(destination.source, {"small/file": "n" * 90_000, "a": "n" * LARGE_BYTES})
     fill = "truncate -s 300000 file; printf %50000s >full"
     if destination.name == "local":  # which stages the file there too
         fill = fill.replace("%50000s", "%s")

@@ -1,14 +1,16 @@
 """A large file whose link is lost goes on from what has arrived."""
 
 import asyncio
+import threading
+from contextlib import nullcontext
 
 import pytest
 
 from farhand import limits
-from farhand.errors import CopyError
+from farhand.errors import CopyError, LinkLostError
 from farhand.gate import audit
 from farhand.limits import MIB
-from farhand.transfer import pump, scripts
+from farhand.transfer import pump, remote, scripts
 from tests.support.processes import wait_until
 from tests.support.sshd import USERLANDS
 from tests.transfer.destinations import TOOL_SETS
@@ -125,8 +127,8 @@ async def test_a_server_removes_what_nobody_comes_back_for(relayed, cp, tmp_path
     with pytest.raises(CopyError, match="for an hour"):
         await cp("large", "box:/srv")
 
-    await asyncio.to_thread(wait_until, lambda: not server.session_processes())
-    assert stages(server.disk) == []
+    await asyncio.to_thread(wait_until, lambda: not stages(server.disk) and not server.session_processes())
+    assert texts(server.disk) == {}
 
 
 async def test_a_copy_of_small_files_just_fails_and_leaves_nothing(relayed, cp, tmp_path, lose_the_link):
@@ -137,5 +139,37 @@ async def test_a_copy_of_small_files_just_fails_and_leaves_nothing(relayed, cp, 
     with pytest.raises(CopyError, match=r"connection to box was lost.*Nothing was changed\.$"):
         await cp("app", "box:/srv")
 
-    await asyncio.to_thread(wait_until, lambda: not server.session_processes())
-    assert (stages(server.disk), texts(server.disk), server.logins()) == ([], {}, 1)
+    await asyncio.to_thread(wait_until, lambda: not stages(server.disk) and not server.session_processes())
+    assert (texts(server.disk), server.logins()) == ({}, 1)
+
+
+@pytest.mark.parametrize("has_arrived", [False, True])
+async def test_with_all_on_its_way_it_goes_on_only_if_nothing_was_published(
+    relayed, cp, tmp_path, monkeypatch, has_arrived
+):
+    server, link = relayed(rtt=0)
+    source = make(tmp_path, {"large": noise(3 * MIB)}) / "large"
+    publish, attempts = remote.RemoteStage.publish, []
+
+    def cut_once_it_is_published():
+        wait_until((server.disk / "large").exists)
+        link.cut()
+        link.thaw()
+
+    def lose_the_link(stage, sha256):
+        attempts.append(stage)
+        if len(attempts) == 1:
+            wait_until(lambda: staged_bytes(server.disk) >= 2 * MIB)
+            if has_arrived:
+                link.freeze(replies_only=True)
+                threading.Thread(target=cut_once_it_is_published).start()
+            else:
+                link.cut()
+        return publish(stage, sha256)
+
+    monkeypatch.setattr(remote.RemoteStage, "publish", lose_the_link)
+    with pytest.raises(LinkLostError, match="is unknown") if has_arrived else nullcontext():
+        await cp("large", "box:/srv")
+
+    assert (described(server.disk / "large"), len(attempts)) == (described(source), 1 if has_arrived else 2)
+    assert link.carried < 4.5 * MIB

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from farhand import limits
-from farhand.errors import ConnectError, CopyError, FarhandError, LinkLostError
+from farhand.errors import ConnectError, CopyError, FarhandError, LinkLostError, PartlyCopiedError
 from farhand.host import retries
 from farhand.host.protocol import Host, OnCut, carry_on
 from farhand.transfer.comparing import Comparison, Difference, tree_of
@@ -20,6 +20,7 @@ from farhand.transfer.excludes import Excludes
 from farhand.transfer.outcome import CutShortError, MisbuiltError, left_out
 from farhand.transfer.progress import Progress, report
 from farhand.transfer.pump import Arrival, Pump
+from farhand.transfer.remote_tree import RemoteTree
 
 __all__ = ["Arrival", "Copied", "Copying", "Progress", "preview"]
 
@@ -82,7 +83,7 @@ class Copying:
     async def carry_out(self) -> Copied:
         try:
             await self._with_resuming()
-        except (CutShortError, LinkLostError):
+        except (CutShortError, LinkLostError, PartlyCopiedError):  # its stage may hold a file's old content
             raise
         except BaseException as error:
             if isinstance(error, CopyError) or not self.publishing.is_set():
@@ -101,17 +102,28 @@ class Copying:
                 return
             except MisbuiltError:
                 self._may_patch = False
-                self.publishing.clear()
-            except CutShortError as loss:
+            except (CutShortError, LinkLostError) as loss:
                 fruitless = 0 if self._copied.size > furthest else fruitless + 1
                 furthest = max(furthest, self._copied.size)
                 if not self._may_leave_a_partial:
                     raise
-                if fruitless >= _FRUITLESS_ATTEMPTS:
+                if isinstance(loss, LinkLostError):
+                    if fruitless >= _FRUITLESS_ATTEMPTS or not await self._is_seen_unpublished():
+                        raise
+                elif fruitless >= _FRUITLESS_ATTEMPTS:
                     raise self._given_up(loss.why) from None
-                self.on_cut(loss.why)
-                await self._reconnect(loss.why)
+                else:
+                    await self._reconnect(loss.why)
+            self.publishing.clear()
             sent_before += self._copied.sent_bytes
+
+    async def _is_seen_unpublished(self) -> bool:
+        """After a loss when all was on its way, which on a slow link is long before it arrives."""
+        with suppress(FarhandError):
+            if self.plan.target.host:
+                await self._reconnect(f"The copy to {self.plan.target} was cut off.")
+                return await RemoteTree(self.plan.target.host, self.plan.target).veto(self._stage)
+        return False
 
     async def _attempt(self) -> None:
         self._copied = Copied(self.plan)
@@ -150,10 +162,11 @@ class Copying:
             copied, difference, self.publishing, at_the_end, notes_arrivals=bool(self.before_publishing)
         )
         total = difference.size if difference else None
-        reports = (
-            [report(self.progress, lambda: copied.size, self.plan.source, total)] if self.progress else []
-        )
-        reporting = [*map(asyncio.create_task, reports)]
+        reporting = []
+        if self.progress:
+            reporting.append(
+                asyncio.create_task(report(self.progress, lambda: copied.size, self.plan.source, total))
+            )
         try:
             await pump.run()
         finally:
@@ -168,6 +181,7 @@ class Copying:
         async def again(end: End) -> End:
             return replace(end, host=await self.reconnect(end.host.name)) if end.host else end
 
+        self.on_cut(why)
         try:
             async with asyncio.timeout(limits.RESUME_SECONDS):
                 for failures in itertools.count():

@@ -29,6 +29,10 @@ keep_partial() {
     (trap - TERM; exec sh -c "$remover" farhand-partial "${PWD%/}${partial#.}" "$kept_seconds") </dev/null >/dev/null 2>&1 &
 }
 
+# veto STAGE_NAME PARTIAL succeeds if that receiver has published nothing, and now never will. It must remove
+# the same mark before it publishes, and only one of the two can.
+veto() { rmdir "./$1/$1.unpublished" || rmdir "./$2/$1.unpublished"; } 2>/dev/null
+
 # salvage STAGE_NAME PARTIAL
 salvage() {
     stage=./$1 partial=./$2

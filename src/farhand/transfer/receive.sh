@@ -154,6 +154,7 @@ receive() {
     trap 'discard; exit "$state"' EXIT
     begin_patches
     [ -n "$cannot_rename" ] || may_resume=yes
+    attempt mkdir "$stage/$stage_name.unpublished" || refuse . "$why"
     complaints=$(
         trap - PIPE
         {
@@ -161,7 +162,7 @@ receive() {
                 (cd "$stage" && tar -xpof - && cat >/dev/null)
         } 2>&1
     ) || explain "$complaints"
-    read -r expected <"$stage/checksum" || exit
+    read -r expected <"$stage/checksum" && rmdir "$stage/$stage_name.unpublished" || exit
     may_resume=
     read -r found _ <"$stage/found" || explain "$complaints"
     [ "$found" = "$expected" ] || fail "what arrived does not have the checksum of what was sent"

@@ -129,6 +129,11 @@ class RemoteTree:
             raise CopyError(f"Cannot read {self._end}: {said}.")
         return sha256
 
+    async def veto(self, stage: str) -> bool:
+        """Whether the copy with that stage is seen to have published nothing. Then it never will."""
+        [answer], _ = await self._ask([[f"{call('veto', stage, partial_name(self._root))} && printf yes"]])
+        return answer == "yes"
+
     async def salvage(self, stage: str, files: Sequence[Member]) -> "RemoteTree":
         partial = partial_name(self._root)
         pieces = (call("apply_pieces", partial, self._path(each.name), key_of(each.name)) for each in files)
