@@ -50,6 +50,12 @@ async def _race(contenders, prepare, runs):
     return [[statistics.median(column) for column in zip(*each, strict=True)] for each in times]
 
 
+def _compared(work, driver, limit, times):
+    (ours, cpu), (peer, _) = times
+    detail = f"{ours:.2f} s against {peer:.2f} s; {cpu:.2f} s of CPU in Farhand"
+    row(work, driver, ours / peer, limit, "x", detail)
+
+
 def _directions(place, name, *options):
     """Farhand's arguments, the same copy as a pipeline, and where the copy lands."""
     here, back = place.folder / "here", place.folder / "back"
@@ -71,16 +77,15 @@ async def _measure(place, driver, limit, shared):
         ):
             for direction, sides, pipeline, copy in _directions(place, name, *options):
                 contenders = partial(farhand, client, *sides), partial(_run, *pipeline)
-                (ours, cpu), (tar, _) = await _race(contenders, partial(shutil.rmtree, copy, True), runs)
-                detail = f"{ours:.2f} s against {tar:.2f} s; {cpu:.2f} s of CPU in Farhand"
-                row(work.format(direction), driver, ours / tar, limit, "x", detail)
+                times = await _race(contenders, partial(shutil.rmtree, copy, True), runs)
+                _compared(work.format(direction), driver, limit, times)
 
 
 def _leave_alone(source):
     pass
 
 
-def _change_a_byte_and_ten_files(source):
+def _change_eleven_files(source):
     for path in [source / "large", *(source / f"small/{number}/{number * 50}" for number in range(10))]:
         with path.open("r+b") as file:
             file.seek(path.stat().st_size // 2)
@@ -121,19 +126,15 @@ async def _again(place, driver, shared):
             ("down", there, here, ("box:/srv/app/tree", f"{here.parent}/")),
         ):
             await client.copy(*ends)
-            for state, change, limit in (
-                ("again", _leave_alone, 1.5),
-                ("11 changed", _change_a_byte_and_ten_files, None),
-                ("new times", _give_every_file_a_new_time, None),
+            for work, change, farhand, options, limit in (
+                ("again {}, with login", _leave_alone, with_login, [], 1.5),
+                ("again {}, connected", _leave_alone, client.copy, [shared], 1.5),
+                ("11 changed {}, connected", _change_eleven_files, client.copy, [shared], None),
+                ("new times {}, connected", _give_every_file_a_new_time, client.copy, [shared], None),
             ):
-                for how, farhand, options in (
-                    ("with login", with_login, []),
-                    ("connected", client.copy, [shared]),
-                ):
-                    contenders = partial(farhand, *ends), partial(rsync, ends, *options)
-                    (ours, cpu), (peer, _) = await _race(contenders, partial(change, source), 7)
-                    detail = f"{ours:.2f} s against {peer:.2f} s; {cpu:.2f} s of CPU in Farhand"
-                    row(f"{state} {direction}, {how}", driver, ours / peer, limit, "x", detail)
+                contenders = partial(farhand, *ends), partial(rsync, ends, *options)
+                times = await _race(contenders, partial(change, source), 7)
+                _compared(work.format(direction), driver, limit, times)
                 change(source)
                 await client.copy(*ends)
                 assert without_folder_times(described(copy)) == without_folder_times(described(source))
