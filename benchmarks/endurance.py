@@ -91,6 +91,14 @@ def _storm(driver):
         detail = "; ".join(f"{count} {ending}" for ending, count in endings.items())
         torn = sum(count for ending, count in endings.items() if ending.endswith("torn"))
         row(f"{FAULTS_EACH:,} faults: {verb}", driver, torn, None, "torn", detail)
+    row(
+        "locks left by a driver that ended",
+        driver,
+        tally["left", "lock"],
+        None,
+        "",
+        "the next writer breaks one",
+    )
 
 
 async def _cost(work):

@@ -32,6 +32,7 @@ class Storm:
     def __init__(self, server, seed):
         self.server = server
         self.chance = random.Random(seed)
+        self.tally = Counter()
         self.log = server.put(_LOG, "")
         self.files = {name: server.put(f"/srv/work/{name}", "<first>\n") for name in _FILES}
         os.link(self.files["linked"], server.disk / "twin")
@@ -43,7 +44,7 @@ class Storm:
         self.weather.close()
 
     def blow(self, calls):
-        tally = Counter()
+        tally = self.tally
         for number, (verb, route, fault) in enumerate(calls):
             delay = self.chance.uniform(0.01, _SECONDS[verb])
 
@@ -99,8 +100,11 @@ class Storm:
         for path in leftovers:
             # After a crash nothing is left that could tidy up. The janitor hears of a lock only once it is
             # ours, so a kill in that instant leaves it for the next writer to break.
-            may_stay = fault == "kill the far side" and path.suffix in (".recovery", ".lock")
+            # A driver that ends with its client, or with its link, can meet that instant too.
+            may_stay = fault == "kill the far side" and path.suffix == ".recovery"
+            may_stay |= fault not in (None, "stall") and path.suffix == ".lock"
             assert fault == "crash" or may_stay, path
+            self.tally["left", "lock"] += path.suffix == ".lock" and fault not in ON_THE_SERVER
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
     def _sweep_the_tree(self, fault):

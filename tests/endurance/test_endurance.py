@@ -43,7 +43,8 @@ def test_every_file_is_whole_after_every_kind_of_fault(start_server, driver):
         ("write", DIRECT, "crash"),
     ]
     assert [fault for *_, fault in calls] == [*FAULTS]
-    assert storm(start_server(driver), 1, calls).total() == len(calls)
+    tally = storm(start_server(driver), 1, calls)
+    assert tally.total() - tally["left", "lock"] == len(calls)
 
 
 async def test_what_is_past_a_limit_is_refused_before_it_travels(fleet, start_server, driver):
