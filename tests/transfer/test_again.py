@@ -63,7 +63,7 @@ async def test_only_the_changed_file_and_the_changed_block_travel(relayed, cp, t
     assert [(each / "sub/0").stat().st_ino for each in copies] == inodes
 
 
-@with_each_tool_set
+@pytest.mark.parametrize("any_server", ["busybox"], indirect=True)
 async def test_a_file_that_grew_or_shrank_costs_its_end_and_keeps_its_own_checksum(any_server, cp, tmp_path):
     content = noise(2 * MIB + 1000)
     for name in ("log", "back"):

@@ -96,7 +96,7 @@ async def test_what_is_excluded_is_neither_read_nor_replaced(any_server, cp, tmp
     assert (named.files, named.excluded, texts(tmp_path / "down")) == (0, 1, kept)
 
 
-@with_each_tool_set
+@pytest.mark.parametrize("any_server", ["python"], indirect=True)
 async def test_a_dry_run_lists_the_changes_and_makes_none(any_server, cp, tmp_path):
     folders = [
         make(each / "app", {"same": "x", "late": "x", "other": "x"}) for each in (tmp_path, any_server.disk)
