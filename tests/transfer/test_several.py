@@ -76,7 +76,10 @@ async def test_from_a_server_of_the_tag_and_a_failure_while_writing(web, start_s
 
 
 async def test_a_list_of_servers(web, client, tmp_path):
-    results = await client.copies.copy_each(str(make(tmp_path, {"conf": "new"}) / "conf"), "two,one:/srv/app")
+    source = str(make(tmp_path, {"conf": "new", "log": "new"}))
+    planned = await client.copy(f"{source}/.", "one:/srv/app", exclude=["log"], dry_run=True)
+    assert (planned.changes, confs(web)) == ([("replace", "/srv/app/conf")], ["old", "old"])
+    results = await client.copy_each(f"{source}/conf", "two,one:/srv/app")
     assert ([*results], confs(web)) == (["two", "one"], ["new", "new"])
 
 

@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -162,9 +162,29 @@ class Client:
             raise InputError(f"{server} may be several servers. Use `run_each`, or give one alias.")
         return await self.commands.clear(server, command, cwd, stdin, unconfined=unconfined)
 
-    async def copy(self, source: str, destination: str, *, progress: Progress | None = None) -> Copied:
-        """Like `scp -rp`, and verified before anything is replaced. Either side may be `ALIAS:PATH`."""
-        return await self.copies.copy(source, destination, progress)
+    async def copy(
+        self,
+        source: str,
+        destination: str,
+        *,
+        exclude: Sequence[str] = (),
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> Copied:
+        """Like `scp -rp`, but it sends only what differs, and verifies it. Either side may be on a server."""
+        return await self.copies.copy(source, destination, progress, exclude=exclude, dry_run=dry_run)
+
+    async def copy_each(
+        self,
+        source: str,
+        destination: str,
+        *,
+        exclude: Sequence[str] = (),
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> dict[str, Copied | FarhandError]:
+        """The same to `tag:NAME:PATH` or `A,B:PATH`. A failure is that server's result."""
+        return await self.copies.copy_each(source, destination, progress, exclude=exclude, dry_run=dry_run)
 
     async def undo(self, change_set: str | None = None) -> Undo:
         """Put back what that change set, or the latest, changed. A file that has changed since stops it."""

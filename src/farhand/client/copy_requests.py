@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
@@ -49,7 +48,7 @@ def side_of(road: Road, text: str) -> Side:
 
 def is_on_several(road: Road, side: Side) -> bool:
     """Whether it names a tag or a list, of however many servers."""
-    return bool(side.alias and re.match("tag:|.*,", side.alias) and not road.state.config.find(side.alias))
+    return bool(side.alias and road.state.config.is_group(side.alias))
 
 
 class Request:

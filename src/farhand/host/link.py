@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from farhand import limits
 from farhand.host import liveness
+from farhand.host.hops.channel import HopChannel
 from farhand.host.pipes import Pipes
 from farhand.host.python import frames
 from farhand.ssh.stderr import last_words
@@ -21,7 +22,9 @@ class Link:
         self.channel = channel
         self.excuses_silence = False
         self._on_loss = on_loss
-        self._watchdog = liveness.Watchdog(self._ping, lambda: on_loss(liveness.SILENT, True))
+        # A hop falls silent with its parent, which must notice first: only the parent's link can be resumed.
+        more_ticks = 2 if isinstance(channel, HopChannel) else 0
+        self._watchdog = liveness.Watchdog(self._ping, lambda: on_loss(liveness.SILENT, True), more_ticks)
         self._reading = asyncio.create_task(self._read(on_frame))
         self._closing: asyncio.Task[None] | None = None
 

@@ -18,9 +18,12 @@ def ssh_gave_up(stderr: str) -> bool:
 class Watchdog:
     """Counts ticks rather than seconds, so that a pause of our own process is not held against the server."""
 
-    def __init__(self, on_tick: Callable[[], bool | None], on_silence: Callable[[], None]) -> None:
+    def __init__(
+        self, on_tick: Callable[[], bool | None], on_silence: Callable[[], None], more_ticks: int = 0
+    ) -> None:
         """`on_tick` may return true to excuse the silence so far."""
         self._missed = 0
+        self._more_ticks = more_ticks
         self._task = asyncio.create_task(self._watch(on_tick, on_silence))
 
     def feed(self) -> None:
@@ -30,7 +33,7 @@ class Watchdog:
         self._task.cancel()
 
     async def _watch(self, on_tick: Callable[[], bool | None], on_silence: Callable[[], None]) -> None:
-        while self._missed < SILENT_TICKS:
+        while self._missed < SILENT_TICKS + self._more_ticks:
             await asyncio.sleep(TICK_SECONDS)
             self._missed = 0 if on_tick() else self._missed + 1
         on_silence()
