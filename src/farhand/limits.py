@@ -26,6 +26,9 @@ RESUME_SECONDS = 600
 TYPED_CHARACTERS = 10_000
 DRAG_POINTS = 200
 SCROLL_PIXELS = 10_000
+WINDOW_PIXELS = 10_000
+LAUNCH_CHARACTERS = 8000
+"""Windows' command interpreter takes little more."""
 
 PROVED_COMMAND_CHARACTERS = 10_000
 """A longer command is still searched for high risks, but never proved read-only."""

@@ -87,7 +87,7 @@ class Settings(BaseModel, extra="forbid"):
     classifier: Annotated[Classifier | None, BeforeValidator(_classifier_from_text)] = None
     tailscale_bin: _Path = "tailscale"
     desktop_enabled: bool = False
-    input_mode: Literal["virtual", "real"] = "virtual"
+    input_mode: Literal["virtual", "real", "own"] = "virtual"
     max_image_dimension: Number = Field(default=2000, ge=200)
     blocked_processes: _Words = []
 

@@ -44,6 +44,7 @@ class Display:
 
     def open(self, name, x, y, title=None, toolkit="tk"):
         """A window of 400 by 300 with a text field, whose process is called `name`."""
+        self.person("key", "super")  # a person starts a program with a shortcut or a click
         if toolkit == "chromium":
             probe = self.start(name, *self._chromium(x, y))
         else:

@@ -31,6 +31,10 @@ class Frame(NamedTuple):
     width: int
     height: int
 
+    @classmethod
+    def unscaled(cls, bounds: Box) -> "Frame":
+        return cls(bounds, bounds.width, bounds.height)
+
     def _require(self, point: Point) -> None:
         if not Box(0, 0, self.width, self.height).holds(point):
             raise InputError(
@@ -58,6 +62,10 @@ class Frame(NamedTuple):
         """All the desktop pixels that a part of the image shows."""
         self._require(Point(box.x, box.y))
         self._require(Point(box.x + box.width - 1, box.y + box.height - 1))
+        return self.enlarged(box)
+
+    def enlarged(self, box: Box) -> Box:
+        """The same for a box that may reach beyond the image."""
         left, top, width, height = self.bounds
         x, y = box.x * width // self.width, box.y * height // self.height
         right = -(-(box.x + box.width) * width // self.width)

@@ -3,13 +3,15 @@
 import re
 import time
 import unicodedata
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from farhand import limits
+from farhand.desktop import keys
 from farhand.desktop.geometry import Point
 from farhand.desktop.keys import Chord
-from farhand.desktop.protocol import Button, Device, InputDevices
+from farhand.desktop.protocol import Button, InputDevices, Kind
 from farhand.errors import InputError
 
 PIXELS_PER_NOTCH = 100
@@ -25,10 +27,21 @@ Route = Generator[Point, None, None]
 class Gesture:
     summary: str
     """For the audit log, so never the text that is typed."""
-    device: Device
+    kind: Kind
     path: Sequence[Point]
     """In screenshot pixels. Empty for where the pointer is."""
     steps: Callable[[InputDevices, Sequence[Point]], Route]
+    modifiers: tuple[str, ...] = ()
+
+    def holding(self, modifiers: Iterable[str]) -> "Gesture":
+        names = keys.modifiers(modifiers)
+        summary = f"{self.summary}, holding {'+'.join(names)}" if names else self.summary
+        return replace(self, summary=summary, modifiers=names)
+
+
+def _check(what: str, amount: int, least: int, most: int) -> None:
+    if not least <= amount <= most:
+        raise InputError(f"{what} must be from {least} to {most}.")
 
 
 def _at(point: Point) -> str:
@@ -39,10 +52,12 @@ def move(point: Point) -> Gesture:
     def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         yield path[0]
 
-    return Gesture(f"move to {_at(point)}", "pointer", [point], steps)
+    return Gesture(f"move to {_at(point)}", "move", [point], steps)
 
 
 def click(point: Point, button: Button, clicks: int) -> Gesture:
+    _check("The number of clicks", clicks, 1, 3)
+
     def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         for nth in range(1, clicks + 1):
             yield path[0]
@@ -50,10 +65,13 @@ def click(point: Point, button: Button, clicks: int) -> Gesture:
                 pass
 
     name = ("", "double-", "triple-")[clicks - 1] + "click"
-    return Gesture(f"{name} the {button} button at {_at(point)}", "pointer", [point], steps)
+    kind: Kind = "click" if (button, clicks) == ("left", 1) else "grip"
+    return Gesture(f"{name} the {button} button at {_at(point)}", kind, [point], steps)
 
 
 def drag(points: Sequence[Point]) -> Gesture:
+    _check("The number of points", len(points), 2, limits.DRAG_POINTS)
+
     def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         yield path[0]
         with devices.holding("left"):
@@ -70,7 +88,7 @@ def drag(points: Sequence[Point]) -> Gesture:
         for part in range(1, parts + 1)
     ]
     return Gesture(
-        f"drag from {_at(points[0])} to {_at(points[-1])}", "pointer", [points[0], *between], steps
+        f"drag from {_at(points[0])} to {_at(points[-1])}", "grip", [points[0], *between], steps
     )
 
 
@@ -80,13 +98,15 @@ def _notches(pixels: int) -> list[int]:
 
 
 def scroll(point: Point | None, right: int, down: int) -> Gesture:
+    _check("The distance in pixels", max(abs(right), abs(down)), 1, limits.SCROLL_PIXELS)
+
     def steps(devices: InputDevices, path: Sequence[Point]) -> Route:
         for turn in [(0, notch) for notch in _notches(down)] + [(notch, 0) for notch in _notches(right)]:
             yield path[0]
             devices.turn_wheel(*turn)
 
     where = f" at {_at(point)}" if point else ""
-    return Gesture(f"scroll by ({right}, {down}){where}", "pointer", [point] if point else [], steps)
+    return Gesture(f"scroll by ({right}, {down}){where}", "scroll", [point] if point else [], steps)
 
 
 def press(chord: Chord) -> Gesture:
@@ -94,11 +114,12 @@ def press(chord: Chord) -> Gesture:
         yield path[0]
         devices.press(chord)
 
-    spells_text = len(chord.key) == 1 and set(chord.modifiers) <= {"shift"}
-    return Gesture("press a character's key" if spells_text else f"press {chord}", "keyboard", [], steps)
+    spells_text = (len(chord.key) == 1 or chord.key in keys.NUMBER_PAD) and set(chord.modifiers) <= {"shift"}
+    return Gesture("press a character's key" if spells_text else f"press {chord}", "keys", [], steps)
 
 
 def write(text: str) -> Gesture:
+    _check("The number of characters", len(text), 1, limits.TYPED_CHARACTERS)
     text = re.sub(r"\r\n?", "\n", text)
     for char in set(text) - set(_KEY_OF):
         if unicodedata.category(char) in ("Cc", "Cs"):
@@ -112,4 +133,4 @@ def write(text: str) -> Gesture:
             else:
                 devices.write(piece)
 
-    return Gesture(f"type {len(text)} character{'s' * (len(text) != 1)}", "keyboard", [], steps)
+    return Gesture(f"type {len(text)} character{'s' * (len(text) != 1)}", "keys", [], steps)

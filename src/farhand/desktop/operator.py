@@ -3,33 +3,34 @@
 import asyncio
 import atexit
 import threading
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from farhand import store
-from farhand.desktop import guard, screenshot
+from farhand.desktop import arranging, guard, launching, screenshot
+from farhand.desktop.delivery import Delivery
 from farhand.desktop.geometry import Box, Frame, Point
 from farhand.desktop.gestures import Gesture
+from farhand.desktop.own.display import OwnDisplay
 from farhand.desktop.platforms import open_desktop
-from farhand.desktop.protocol import Desktop, DesktopError, InputDevices, Window
+from farhand.desktop.protocol import Desktop, DesktopError, Window
+from farhand.desktop.screenshot import Picture, Pixels
+from farhand.desktop.watch import Watch
 from farhand.errors import FarhandError, InputError
 from farhand.settings import Settings
 
 T = TypeVar("T")
 
-_FOCUS_SECONDS = 0.05
-"""How long a window manager is given to move the focus."""
 IDLE_SECONDS = 30
 """How long virtual input keeps its devices after an action, since a hover or an open menu may need them."""
 
 
 @dataclass
 class Report:
-    """How things stand after an action. The cursor is in screenshot pixels."""
+    """How things stand after an action. The cursor and the boxes of `opened` are in screenshot pixels."""
 
     cursor: Point
     target: Window | None
@@ -37,74 +38,193 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     sent: str = ""
     """The input, in words."""
+    picture: Picture | None = None
+    """If one was asked for."""
+    opened: list[Window] = field(default_factory=list)
+    """The windows that a launch, or a request to the window manager, brought up."""
+
+
+class _Turn(NamedTuple):
+    desktop: Desktop
+    settings: Settings
+    cancelled: threading.Event
+
+    @property
+    def is_own(self) -> bool:
+        return self.settings.input_mode == "own"
+
+    @property
+    def is_virtual(self) -> bool:
+        return self.settings.input_mode == "virtual"
+
+    def guard(self, window: Window | None) -> None:
+        guard.check(window, self.settings.blocked_processes)
+
+
+def _in_image(window: Window, frame: Frame) -> Window:
+    return replace(window, box=frame.box_to_image(window.box))
 
 
 class Operator:
-    def __init__(self, *, in_harness: bool) -> None:
-        self._in_harness = in_harness
+    def __init__(self) -> None:
+        self.own = OwnDisplay()
         # Always the same thread: that puts actions in order, and Windows ties input state to a thread.
         self._thread = ThreadPoolExecutor(1, "desktop")
         self._camera = screenshot.Camera()
+        self._watch = Watch()
         self._seen: Frame | None = None
+        self._seen_own = False
         self._pointer: Point | None = None
         self._idle: threading.Timer | None = None
-        atexit.register(self._withdraw)
+        self.in_harness = False
+        atexit.register(self._leave)
 
-    async def screenshot(self, settings: Settings, region: Box | None) -> tuple[screenshot.Picture, Report]:
-        def work(desktop: Desktop, _: threading.Event) -> tuple[screenshot.Picture, Report]:
-            bounds = desktop.bounds()
+    async def screenshot(self, settings: Settings, region: Box | None) -> tuple[Picture, Report]:
+        def work(turn: _Turn) -> tuple[Picture, Report]:
             if region:
-                box = self._frame(desktop, settings).box_to_desktop(region)
-                picture = self._camera.take(bounds, screenshot.magnify(box, settings.max_image_dimension))
+                box = self._frame(turn).box_to_desktop(region)
+                zoom = screenshot.magnify(box, settings.max_image_dimension)
+                picture = screenshot.encode(self._grab(turn, box), zoom)
             else:
-                picture = self._camera.take(bounds, self._fit(bounds, settings))
-                self._seen = picture.frame
-            pointer = self._pointer_on(bounds)
-            cursor = self._frame(desktop, settings).to_image(pointer)
-            return picture, Report(cursor, desktop.window_at(pointer), desktop.foreground())
+                picture = self._show(turn, self._grab(turn, turn.desktop.bounds()))
+            under = turn.desktop.window_at(self._pointer_on(turn.desktop.bounds()))
+            return picture, self._report(turn, self._frame(turn), under)
 
-        return await self._in_turn(work)
+        return await self._in_turn(settings, work)
 
     async def windows(self, settings: Settings) -> tuple[list[Window], Window | None]:
         """The windows, with boxes in screenshot pixels, and the one in the foreground."""
 
-        def work(desktop: Desktop, _: threading.Event) -> tuple[list[Window], Window | None]:
-            frame = self._frame(desktop, settings)
-            found = [replace(window, box=frame.box_to_image(window.box)) for window in desktop.windows()]
-            return found, desktop.foreground()
+        def work(turn: _Turn) -> tuple[list[Window], Window | None]:
+            frame = self._frame(turn)
+            return [_in_image(window, frame) for window in turn.desktop.windows()], turn.desktop.foreground()
 
-        return await self._in_turn(work)
+        return await self._in_turn(settings, work)
 
-    async def perform(self, settings: Settings, gesture: Gesture) -> Report:
-        def work(desktop: Desktop, cancelled: threading.Event) -> Report:
-            frame = self._frame(desktop, settings)
+    async def perform(self, settings: Settings, gesture: Gesture, *, look: bool) -> Report:
+        def work(turn: _Turn) -> Report:
+            desktop, frame = turn.desktop, self._frame(turn)
             path = [frame.to_desktop(point) for point in gesture.path] or [self._pointer_on(frame.bounds)]
-            virtual = settings.input_mode == "virtual"
-            # Every Farhand process on a display shares one pointer.
-            with store.locked("desktop"), desktop.devices(virtual=virtual) as devices:
-                delivery = _Delivery(desktop, devices, gesture, settings)
-                before = desktop.foreground()
+            with self._acting(turn) as suspects, desktop.devices(virtual=turn.is_virtual) as devices:
+                delivery = Delivery(desktop, devices, gesture, turn.guard, turn.is_virtual, suspects)
                 try:
-                    delivery.run(path, cancelled)
+                    delivery.run(path, turn.cancelled)
                 finally:
                     self._pointer = delivery.pointer or self._pointer
-                    if virtual:
+                    if turn.is_virtual:
                         self._withdraw_later()
                 target, warnings = delivery.target, delivery.warnings
                 if target and not desktop.catch_up(target):
                     warnings.append(f"{target} is not responding, so it may not have handled the input yet.")
-                if virtual:
-                    warnings += _keep_focus(desktop, before, target)
-            cursor = frame.to_image(self._pointer_on(frame.bounds))
-            return Report(cursor, target, desktop.foreground(), warnings, gesture.summary)
+            return self._report(turn, frame, target, *warnings, sent=gesture.summary, look=look)
 
-        return await self._in_turn(work)
+        return await self._in_turn(settings, work)
+
+    async def arrange(
+        self, settings: Settings, how: arranging.Arrangement, *, look: bool
+    ) -> tuple[Window | None, Report]:
+        """Also gives the window as it then is, with its box in screenshot pixels; None if it has closed."""
+
+        def work(turn: _Turn) -> tuple[Window | None, Report]:
+            frame, window = self._frame(turn), arranging.find(turn.desktop, how.id)
+            turn.guard(window)
+            with self._acting(turn) as suspects:
+                suspects.update(filter(None, [window.pid]))
+                now, opened, warning = arranging.arrange(
+                    turn.desktop, window, how, frame, may_focus=not turn.is_virtual
+                )
+            report = self._report(turn, frame, window, warning, sent=how.summary, look=look)
+            report.opened = [_in_image(each, frame) for each in opened]
+            return now and _in_image(now, frame), report
+
+        return await self._in_turn(settings, work)
+
+    async def launch(
+        self, settings: Settings, command: str, folder: str, *, look: bool
+    ) -> tuple[launching.Launched, Report]:
+        def work(turn: _Turn) -> tuple[launching.Launched, Report]:
+            desktop, frame = turn.desktop, self._frame(turn)
+            start = self.own.start_program if turn.is_own else launching.start_for_the_person
+            with self._acting(turn) as suspects:
+                if turn.is_virtual:  # the program may be one that the agent's keyboard confuses
+                    desktop.withdraw()
+                launched, opened = launching.launch(desktop, start, command, folder, suspects, turn.cancelled)
+            report = self._report(turn, frame, next(iter(opened), None), sent=command, look=look)
+            report.opened = [_in_image(each, frame) for each in opened]
+            return launched, report
+
+        return await self._in_turn(settings, work)
+
+    async def relay(self, gesture: Gesture) -> None:
+        """A person's own input to the agent's desktop, in its true pixels. No guard applies to them."""
+
+        def work(cancelled: threading.Event) -> None:
+            if not self.own.is_running:
+                raise DesktopError("The agent's desktop is not running. It starts when the agent uses it.")
+            with self.own.open() as desktop, desktop.devices(virtual=False) as devices:
+                frame = Frame.unscaled(desktop.bounds())
+                path = [frame.to_desktop(point) for point in gesture.path] or [frame.bounds.middle]
+                Delivery(desktop, devices, gesture, lambda _: None).run(path, cancelled)
+
+        await self._queue(work)
 
     def close(self) -> None:
-        atexit.unregister(self._withdraw)
+        atexit.unregister(self._leave)
         self._thread.submit(self._camera.close)
         self._thread.shutdown()
+        self._leave()
+
+    def _leave(self) -> None:
+        self._watch.end()
         self._withdraw()
+        self.own.close()
+
+    @contextmanager
+    def _acting(self, turn: _Turn) -> Iterator[set[int]]:
+        """Takes the ids of the processes that the action involves."""
+        if turn.is_own:
+            yield set()
+            return
+        with store.locked("desktop"):  # every Farhand process on a display shares one pointer
+            if turn.is_virtual:
+                with self._watch.over_an_action() as suspects:
+                    yield suspects
+            else:
+                self._watch.end()
+                yield set()
+
+    def _report(
+        self,
+        turn: _Turn,
+        frame: Frame,
+        target: Window | None,
+        *warnings: str | None,
+        sent: str = "",
+        look: bool = False,
+    ) -> Report:
+        picture, trouble = self._settled(turn) if look else (None, None)
+        frame = picture.frame if picture else frame
+        cursor = frame.to_image(self._pointer_on(frame.bounds))
+        told = [warning for warning in (*warnings, *self._watch.notes(), trouble) if warning]
+        return Report(cursor, target, turn.desktop.foreground(), told, sent, picture)
+
+    def _settled(self, turn: _Turn) -> tuple[Picture | None, str | None]:
+        """The action has been done by now, so what goes wrong here is only a warning."""
+        try:
+            bounds = turn.desktop.bounds()
+            pixels, is_still = screenshot.once_still(lambda: self._grab(turn, bounds), turn.cancelled)
+        except DesktopError as error:
+            return None, str(error)
+        return self._show(turn, pixels), None if is_still else "The screen was still changing in the picture."
+
+    def _grab(self, turn: _Turn, box: Box) -> Pixels:
+        return self.own.grab(box) if turn.is_own else self._camera.grab(turn.desktop.bounds(), box)
+
+    def _show(self, turn: _Turn, pixels: Pixels) -> Picture:
+        """A full screenshot, in whose pixels the model gives coordinates from now on."""
+        picture = screenshot.encode(pixels, self._fit(turn))
+        self._seen, self._seen_own = picture.frame, turn.is_own
+        return picture
 
     def _withdraw_later(self) -> None:
         if self._idle:
@@ -120,28 +240,33 @@ class Operator:
             with suppress(FarhandError), store.locked("desktop"), open_desktop() as desktop:
                 desktop.withdraw()
 
-    def _frame(self, desktop: Desktop, settings: Settings) -> Frame:
+    def _frame(self, turn: _Turn) -> Frame:
         """That of the latest full screenshot, or of the one to come."""
-        bounds = desktop.bounds()
-        if self._seen and self._seen.bounds != bounds:
+        if self._seen and self._seen_own != turn.is_own:
+            raise InputError("This is not the desktop of the last screenshot. Take a full one first.")
+        if self._seen and self._seen.bounds != turn.desktop.bounds():
             raise InputError("The desktop has changed size since the last screenshot. Take a full one first.")
-        return self._seen or self._fit(bounds, settings)
+        return self._seen or self._fit(turn)
 
-    def _fit(self, bounds: Box, settings: Settings) -> Frame:
-        limit = settings.max_image_dimension
-        return screenshot.fit(bounds, screenshot.harness_limit(bounds, limit) if self._in_harness else limit)
+    def _fit(self, turn: _Turn) -> Frame:
+        bounds, limit = turn.desktop.bounds(), turn.settings.max_image_dimension
+        return screenshot.fit(bounds, screenshot.harness_limit(bounds, limit) if self.in_harness else limit)
 
     def _pointer_on(self, bounds: Box) -> Point:
         return self._pointer if self._pointer and bounds.holds(self._pointer) else bounds.middle
 
-    async def _in_turn(self, work: Callable[[Desktop, threading.Event], T]) -> T:
+    async def _in_turn(self, settings: Settings, work: Callable[[_Turn], T]) -> T:
+        def job(cancelled: threading.Event) -> T:
+            if is_own := settings.input_mode == "own":
+                self.own.start()
+            with self.own.open() if is_own else open_desktop() as desktop:
+                return work(_Turn(desktop, settings, cancelled))
+
+        return await self._queue(job)
+
+    async def _queue(self, job: Callable[[threading.Event], T]) -> T:
         cancelled = threading.Event()
-
-        def job() -> T:
-            with open_desktop() as desktop:
-                return work(desktop, cancelled)
-
-        queued = self._thread.submit(job)
+        queued = self._thread.submit(job, cancelled)
         try:
             return await asyncio.wrap_future(queued)
         except asyncio.CancelledError:
@@ -149,64 +274,3 @@ class Operator:
             if not queued.cancel():  # it has begun: let it lift what it holds before the process can exit
                 await asyncio.gather(asyncio.wrap_future(queued), return_exceptions=True)
             raise
-
-
-@dataclass
-class _Delivery:
-    """One gesture, with a check before each of its steps: any of them may bring up another window."""
-
-    desktop: Desktop
-    devices: InputDevices
-    gesture: Gesture
-    settings: Settings
-    target: Window | None = None
-    pointer: Point | None = None
-    warnings: list[str] = field(default_factory=list)
-
-    def run(self, path: Sequence[Point], cancelled: threading.Event) -> None:
-        self.target, *_ = [self._check(point) for point in path]
-        if self.target and (warning := self.devices.vet(self.target, self.gesture.device)):
-            self.warnings.append(warning)
-        moves = self.gesture.device == "pointer" or self.settings.input_mode == "virtual"
-        with closing(self.gesture.steps(self.devices, path)) as route:
-            for done, point in enumerate(route):
-                if cancelled.is_set():
-                    return
-                try:
-                    if done and (window := self._check(point)):
-                        self.devices.vet(window, self.gesture.device)
-                    if moves:
-                        self.devices.move(point)
-                        self.pointer = point
-                except FarhandError as error:
-                    raise (
-                        DesktopError(f"Stopped part of the way through. {error}") if done else error
-                    ) from None
-
-    def _check(self, point: Point) -> Window | None:
-        by_keys = self.gesture.device == "keyboard"
-        window = self.devices.key_target(point) if by_keys else self.desktop.window_at(point)
-        guard.check(window, self.settings.blocked_processes)
-        if by_keys and not window:
-            raise DesktopError("No window is there to take the keys. Click one first.")
-        return window
-
-
-def _id(window: Window | None) -> int | None:
-    return window.id if window else None
-
-
-def _keep_focus(desktop: Desktop, before: Window | None, target: Window | None) -> list[str]:
-    """Undo a move of the focus to the target. Any other move may be the person's own, and is only told."""
-    time.sleep(_FOCUS_SECONDS)
-    now = desktop.foreground()
-    if _id(now) == _id(before):
-        return []
-    if before and target and _id(now) == target.id:
-        desktop.activate(before)
-        for _ in range(20):
-            time.sleep(_FOCUS_SECONDS)
-            if _id(desktop.foreground()) == before.id:
-                return [f"{target} took the person's keyboard focus, which was given back."]
-        return [f"{target} took the person's keyboard focus from {before}, and it could not be given back."]
-    return [f"The person's keyboard focus moved from {before or 'no window'} to {now or 'no window'}."]

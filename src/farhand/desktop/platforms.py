@@ -4,29 +4,32 @@ import os
 import sys
 from contextlib import AbstractContextManager
 
-from farhand.desktop.protocol import Desktop, DesktopError
+from farhand.desktop.protocol import UNDER_WAYLAND, Desktop, DesktopError
 
 
-def _require_x11() -> None:
-    if sys.platform == "darwin":
-        raise DesktopError("Desktop control does not work on macOS. It needs Windows or X11.")
-    if os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland":
-        raise DesktopError(
-            "Desktop control does not work under Wayland. Sign in to an X11 (Xorg) session. To use a "
-            "separate X server, set DISPLAY to it, and unset WAYLAND_DISPLAY and XDG_SESSION_TYPE."
-        )
-    if not os.environ.get("DISPLAY"):
-        raise DesktopError(
-            "There is no display to control: DISPLAY is not set. Start Farhand from a desktop session. "
-            "An MCP client may have to be told to pass on DISPLAY and XAUTHORITY."
-        )
+def require_xcb() -> None:
     try:
         import xcffib  # noqa: F401
     except OSError:
         raise DesktopError("Desktop control needs libxcb. On Debian or Ubuntu, install libxcb1.") from None
 
 
+def _require_x11() -> None:
+    if sys.platform == "darwin":
+        raise DesktopError("Desktop control does not work on macOS. It needs Windows or Linux.")
+    if os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland":
+        raise DesktopError(UNDER_WAYLAND)
+    if not os.environ.get("DISPLAY"):
+        raise DesktopError(
+            "There is no display to control: DISPLAY is not set. Start Farhand from a desktop session, or "
+            "give the agent a desktop of its own with `farhand config set input_mode own`. "
+            "An MCP client may have to be told to pass on DISPLAY and XAUTHORITY."
+        )
+    require_xcb()
+
+
 def open_desktop() -> AbstractContextManager[Desktop]:
+    """The person's."""
     if os.name == "nt":
         from farhand.desktop.win32.desktop import connect
     else:

@@ -2,6 +2,9 @@
 
 import io
 import math
+import threading
+import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from mss import MSS, ScreenShotError
@@ -14,6 +17,10 @@ MAX_BYTES = 3_500_000
 _QUALITIES = (85, 70, 55)
 _MAX_ZOOM = 4
 _TOKEN_EDGE, _MAX_TOKENS = 42, 1024
+_STILL_SECONDS, _LOOK_SECONDS = 0.3, 0.05
+SETTLE_SECONDS = 3
+
+Pixels = bytes | bytearray
 
 
 class Picture(NamedTuple):
@@ -51,7 +58,7 @@ def magnify(box: Box, limit: int) -> Frame:
     return Frame(box, box.width * factor, box.height * factor) if factor else fit(box, limit)
 
 
-def _scaled(pixels: bytearray, frame: Frame) -> Image.Image:
+def _scaled(pixels: Pixels, frame: Frame) -> Image.Image:
     # Pillow shares a buffer only if it takes it for RGBX, so blue and red are swapped once it is small.
     size = frame.bounds.width, frame.bounds.height
     image = Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1)
@@ -62,7 +69,7 @@ def _scaled(pixels: bytearray, frame: Frame) -> Image.Image:
     return Image.frombytes("RGB", image.size, image.tobytes(), "raw", "BGRX")
 
 
-def encode(pixels: bytearray, frame: Frame) -> Picture:
+def encode(pixels: Pixels, frame: Frame) -> Picture:
     """Lower the quality, and then the size, until the BGRX `pixels` fit in `MAX_BYTES`."""
     while True:
         image = _scaled(pixels, frame)
@@ -74,6 +81,20 @@ def encode(pixels: bytearray, frame: Frame) -> Picture:
         frame = fit(frame.bounds, max(image.size) * 3 // 4)
 
 
+def once_still(grab: Callable[[], Pixels], cancelled: threading.Event) -> tuple[Pixels, bool]:
+    """The screen once it has not changed for a moment, which is shorter than a caret's blink. If it never
+    rests, as under a video: the last sight of it, and False."""
+    pixels = grab()
+    began = changed = time.monotonic()
+    while not cancelled.wait(_LOOK_SECONDS) and time.monotonic() - began < SETTLE_SECONDS:
+        before, pixels = pixels, grab()
+        if pixels != before:
+            changed = time.monotonic()
+        elif time.monotonic() - changed >= _STILL_SECONDS:
+            return pixels, True
+    return pixels, False
+
+
 class Camera:
     """Keeps mss open between pictures, because setting up its buffer costs more than a grab."""
 
@@ -81,18 +102,17 @@ class Camera:
         self._mss: MSS | None = None
         self._bounds: Box | None = None
 
-    def take(self, bounds: Box, frame: Frame) -> Picture:
-        """A picture of `frame`, on a desktop that now spans `bounds`."""
+    def grab(self, bounds: Box, box: Box) -> Pixels:
+        """The BGRX pixels of `box`, on a desktop that now spans `bounds`."""
         if bounds != self._bounds:
             self.close()
-        left, top, width, height = frame.bounds
+        left, top, width, height = box
         try:
             self._mss, self._bounds = self._mss or MSS(), bounds
-            pixels = self._mss.grab({"left": left, "top": top, "width": width, "height": height}).raw
+            return self._mss.grab({"left": left, "top": top, "width": width, "height": height}).raw
         except ScreenShotError as error:
             self.close()
             raise DesktopError(f"The screen could not be captured: {error}") from None
-        return encode(pixels, frame)
 
     def close(self) -> None:
         mss, self._mss = self._mss, None

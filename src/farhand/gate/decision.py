@@ -472,3 +472,18 @@ def _input(desktop: effects.Input, actor: Actor, mode: Mode) -> Verdict:
         ),
         otherwise=_DESKTOP_ON,
     )
+
+
+@_judge.register
+def _launch(launch: effects.Launch, actor: Actor, mode: Mode) -> Verdict:
+    """No sandbox holds such a program, so not even full access lets it start unasked."""
+    return _first(
+        (not launch.is_enabled, _DESKTOP_OFF),
+        (mode == "read-only", _refused("read-only-mode", "read-only mode starts no program")),
+        otherwise=_asks(PERSON, "it runs a command on this computer, with your rights"),
+    )
+
+
+@_judge.register
+def _visit_desktop(_: effects.VisitDesktop, actor: Actor, mode: Mode) -> Verdict:
+    return _refused("desktop", "only a person can use the agent's desktop past its guards")

@@ -208,6 +208,20 @@ class SeeDesktop(Effect):
 
 @dataclass(frozen=True)
 class Input(Effect):
-    """Use the desktop's mouse or keyboard."""
+    """Use the desktop's mouse or keyboard, or arrange its windows."""
 
     is_enabled: bool
+
+
+@dataclass(frozen=True)
+class Launch(Effect):
+    """Run a command on this machine, to start a program on the desktop."""
+
+    is_enabled: bool
+
+
+@dataclass(frozen=True)
+class VisitDesktop(Effect):
+    """Watch the agent's own desktop, or use it, past the guards. Like a terminal pane, it is not recorded."""
+
+    is_always_recorded = False

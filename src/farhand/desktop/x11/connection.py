@@ -2,20 +2,24 @@
 
 import os
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from typing import Any
 
 import xcffib
 from xcffib import res, xinput, xkb, xproto, xtest
 
-from farhand.desktop.protocol import DesktopError
+from farhand.desktop.geometry import Box
+from farhand.desktop.protocol import UNDER_WAYLAND, DesktopError
 
 GONE = (xproto.WindowError, xproto.DrawableError)
 """What any request about a window raises once the window has closed."""
 
 _PROPERTY_WORDS = 4096
-_ENTER_NOTIFY, _CLIENT_MESSAGE = 7, 33
+_KEY_PRESS, _KEY_RELEASE, _ENTER_NOTIFY, _CLIENT_MESSAGE = 2, 3, 7, 33
+_EVENT_BYTES = 32
+_ALL_PLANES = 0xFFFFFFFF
 _SAME_SCREEN_AND_FOCUSED = 0b11
 
 
@@ -25,11 +29,13 @@ class Connection:
         self.core = raw.core
         self.setup = raw.setup
         self.root: int = self.setup.roots[raw.pref_screen].root
+        self.descriptor: int = raw.get_file_descriptor()
         self._atoms: dict[str, int] = {}
+        self._events: list[bytes] = []
+        # xcffib reads past the end of XInput's raw events as it decodes them, so all are left as bytes.
+        raw.hoist_event = lambda event: bytes(xcffib.ffi.buffer(event, _EVENT_BYTES))
         if self._has("XWAYLAND"):
-            raise DesktopError(
-                "Desktop control does not work under Wayland. Sign in to an X11 (Xorg) session."
-            )
+            raise DesktopError(UNDER_WAYLAND)
         for name in ("X-Resource", "XInputExtension", "XKEYBOARD", "XTEST"):
             if not self._has(name):
                 raise DesktopError(f"Desktop control needs the {name} extension, which this X server lacks.")
@@ -54,6 +60,50 @@ class Connection:
         data = self.data(window, name)
         return list(struct.unpack_from(f"={len(data) // 4}I", data))
 
+    @cached_property
+    def hidden_window(self) -> int:
+        """One of our own that is never shown. It tells us when its properties change."""
+        window: int = self.raw.generate_id()
+        details = xproto.CW.EventMask, [xproto.EventMask.PropertyChange]
+        self.core.CreateWindow(0, window, self.root, 0, 0, 1, 1, 0, 0, 0, *details)
+        return window
+
+    def has_events(self) -> bool:
+        """Those that came along with a reply no longer show on the descriptor."""
+        self._events.extend(iter(self.raw.poll_for_event, None))
+        return bool(self._events)
+
+    def events(self) -> Iterator[bytes]:
+        while self.has_events():
+            yield self._events.pop(0)
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """No other program's request is served meanwhile."""
+        self.core.GrabServer()
+        try:
+            yield
+        finally:
+            self.core.UngrabServer(is_checked=True).check()
+
+    def pixels(self, box: Box) -> bytes:
+        """As BGRX, if the screen is 24 bits deep."""
+        asked = self.core.GetImage(xproto.ImageFormat.ZPixmap, self.root, *box, _ALL_PLANES)
+        reply = self.raw.wait_for_reply(asked.sequence)  # xcffib would make a list of each byte
+        return bytes(reply.unpack(f"=32x{4 * box.width * box.height}s")[0])
+
+    @contextmanager
+    def holding_keys(self, codes: Sequence[int]) -> Iterator[None]:
+        with ExitStack() as down:
+            for code in codes:
+                down.callback(self.fake, _KEY_RELEASE, code)
+                self.fake(_KEY_PRESS, code)
+            yield
+
+    def tap(self, codes: Sequence[int]) -> None:
+        with self.holding_keys(codes):
+            pass
+
     def fake(self, event: int, detail: int, x: int = 0, y: int = 0) -> None:
         """One XTEST event, from this connection's pointer or keyboard."""
         self.xtest.FakeInput(event, detail, 0, self.root, x, y, 0, is_checked=True).check()
@@ -74,10 +124,11 @@ class Connection:
 
 
 @contextmanager
-def connected() -> Iterator[Connection]:
-    display = os.environ["DISPLAY"]
+def connected(display: str | None = None, authorisation: bytes | None = None) -> Iterator[Connection]:
+    """By default, to the person's display."""
+    display = display or os.environ["DISPLAY"]
     try:
-        raw = xcffib.connect(display)
+        raw = xcffib.connect(display, auth=authorisation)
     except xcffib.ConnectionException:
         raise DesktopError(f"Cannot open the display {display}. Check DISPLAY and XAUTHORITY.") from None
     try:

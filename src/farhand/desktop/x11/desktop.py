@@ -1,28 +1,28 @@
 """An X11 display as a `Desktop`."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from farhand.desktop.geometry import Box, Point
-from farhand.desktop.protocol import Desktop, InputDevices, Window
+from farhand.desktop.protocol import Desktop, InputDevices, Sentry, Window
 from farhand.desktop.x11 import pair, waiting, windows
 from farhand.desktop.x11.connection import Connection, connected
 from farhand.desktop.x11.devices import RealDevices, VirtualDevices
-
-_FROM_A_PAGER = 2
-"""A window manager obeys this source; a request from an application it may ignore."""
+from farhand.desktop.x11.manager import X11Manager
+from farhand.desktop.x11.sentry import X11Sentry
 
 
 class X11Desktop:
     def __init__(self, x: Connection) -> None:
         self._x = x
+        self.manager = X11Manager(x)
 
     def bounds(self) -> Box:
         root = self._x.core.GetGeometry(self._x.root).reply()
         return Box(0, 0, root.width, root.height)
 
     def windows(self) -> list[Window]:
-        return windows.on_screen(self._x)
+        return windows.listed(self._x)
 
     def window_at(self, point: Point) -> Window | None:
         return windows.at(self._x, point)
@@ -30,8 +30,8 @@ class X11Desktop:
     def foreground(self) -> Window | None:
         return windows.focused(self._x)
 
-    def activate(self, window: Window) -> None:
-        self._x.ask_window_manager(window.id, "_NET_ACTIVE_WINDOW", _FROM_A_PAGER)
+    def lineage(self, window: Window) -> list[int]:
+        return windows.lineage(window.pid)
 
     def catch_up(self, window: Window) -> bool:
         responded = waiting.for_program(self._x, window.id)
@@ -49,8 +49,13 @@ class X11Desktop:
             else:
                 yield RealDevices(self._x, self._x, at_the_end)
 
+    @contextmanager
+    def sentry(self) -> Iterator[Sentry]:
+        with closing(X11Sentry(self._x)) as sentry:
+            yield sentry
+
 
 @contextmanager
-def connect() -> Iterator[Desktop]:
-    with connected() as x:
+def connect(display: str | None = None, authorisation: bytes | None = None) -> Iterator[Desktop]:
+    with connected(display, authorisation) as x:
         yield X11Desktop(x)

@@ -1,22 +1,21 @@
 """XTEST input: through the person's pointer and keyboard, or through the agent's own."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 
 from xcffib import xinput, xproto
 
-from farhand.desktop.geometry import Point
+from farhand.desktop.geometry import Box, Point
 from farhand.desktop.keys import Chord
-from farhand.desktop.protocol import Button, DesktopError, Device, Window
-from farhand.desktop.x11 import pair, waiting, windows
+from farhand.desktop.protocol import USE_COMPUTER_WINDOW, Button, DesktopError, Device, Kind, Window
+from farhand.desktop.x11 import frames, grabs, pair, waiting, windows
 from farhand.desktop.x11.connection import GONE, Connection
 from farhand.desktop.x11.keyboard import Keyboard
 
 _BUTTON_PRESS, _BUTTON_RELEASE, _MOTION = 4, 5, 6
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _WHEEL = {(0, -1): 4, (0, 1): 5, (-1, 0): 6, (1, 0): 7}
-_ANY_MODIFIERS = [xinput.ModifierMask.Any]
 
 
 class RealDevices:
@@ -25,10 +24,12 @@ class RealDevices:
         self._person = person
         self._own = own
         self._point = Point(0, 0)
+        self._has_pressed = False
 
     @cached_property
     def _keyboard(self) -> Keyboard:
-        return self._at_the_end.enter_context(closing(Keyboard(self._person, self._own, self._catch_up)))
+        keyboard = Keyboard(self._person, self._own, self._catch_up, self._vet_key)
+        return self._at_the_end.enter_context(closing(keyboard))
 
     def _catch_up(self) -> None:
         if (target := self.key_target(self._point)) and not waiting.for_program(self._person, target.id):
@@ -37,29 +38,50 @@ class RealDevices:
     def key_target(self, pointer: Point) -> Window | None:
         return windows.focused(self._person)
 
-    def vet(self, window: Window, device: Device) -> str | None:
+    def grabbers(self, device: Device) -> list[Window]:
+        """X11 does not say who holds a grab. It is nearly always a program that shows a menu."""
+        devices = self._existing_pair()
+        if not devices or not grabs.is_grabbed(self._person, getattr(devices, device)):
+            return []
+        popups = windows.popups(self._person)
+        if popups or self._has_pressed:  # a press makes a grab of its own, for the window that got it
+            return popups
+        return [Window(0, f"a program that holds the {device}", Box(0, 0, 0, 0), ())]
+
+    def _existing_pair(self) -> pair.Pair | None:
+        return pair.PERSONS
+
+    def vet(self, window: Window | None, point: Point, kind: Kind) -> str | None:
         return None
+
+    def _vet_key(self, code: int, modifiers: int) -> None:
+        """Raise if this key must not be pressed."""
 
     def move(self, point: Point) -> None:
         self._own.fake(_MOTION, 0, *point)
-        found = self._own.core.QueryPointer(self._own.root).reply()
-        if Point(found.root_x, found.root_y) != point:
-            raise DesktopError("The pointer cannot go there: no monitor shows it, or the pointer is held.")
         self._point = point
+        # A window manager may have frozen the pointer while it looks at the last press.
+        if not waiting.for_pointer(self._own, point):
+            raise DesktopError("The pointer cannot go there: no monitor shows it, or the pointer is held.")
 
-    @contextmanager
-    def holding(self, button: Button, nth: int = 1) -> Iterator[None]:
-        try:
-            self._push(_BUTTONS[button])
-            yield
-        finally:
-            self._own.fake(_BUTTON_RELEASE, _BUTTONS[button])
+    def modifying(self, modifiers: Sequence[str]) -> AbstractContextManager[None]:
+        return self._keyboard.holding(modifiers)
+
+    def holding(self, button: Button, nth: int = 1) -> AbstractContextManager[None]:
+        return self._pressed(_BUTTONS[button])
 
     def turn_wheel(self, right: int, down: int) -> None:
+        with self._pressed(_WHEEL[right, down]):
+            pass
+
+    @contextmanager
+    def _pressed(self, button: int) -> Iterator[None]:
+        self._has_pressed = True
         try:
-            self._push(_WHEEL[right, down])
+            self._push(button)
+            yield
         finally:
-            self._own.fake(_BUTTON_RELEASE, _WHEEL[right, down])
+            self._own.fake(_BUTTON_RELEASE, button)
 
     def _push(self, button: int) -> None:
         self._own.fake(_BUTTON_PRESS, button)
@@ -74,25 +96,43 @@ class RealDevices:
 class VirtualDevices(RealDevices):
     """The keyboard is never given a focus: a window manager would take that for the person's."""
 
+    _is_dragging = False
+
     @cached_property
     def _pair(self) -> pair.Pair:
         """Made at the first move, so that an action that is refused leaves none behind."""
         return self._at_the_end.enter_context(pair.borrowed(self._person, self._own))
 
+    def _existing_pair(self) -> pair.Pair | None:
+        return pair.find(self._person)
+
     def key_target(self, pointer: Point) -> Window | None:
         return windows.at(self._person, pointer)
 
-    def vet(self, window: Window, device: Device) -> str | None:
+    def vet(self, window: Window | None, point: Point, kind: Kind) -> str | None:
+        if kind != "move" and not self._is_dragging and (part := frames.part_at(self._person, point, kind)):
+            raise DesktopError(
+                f"That is {part}, where the window manager would act with the person's own pointer and "
+                f"keyboard, so it takes no virtual input. {USE_COMPUTER_WINDOW}"
+            )
         return self._warning
 
     @cached_property
     def _warning(self) -> str | None:
         return pair.warning(self._person)
 
+    def _vet_key(self, code: int, modifiers: int) -> None:
+        x = self._person
+        outermost = windows.nested_at(x, self._point)[:1]
+        with suppress(*GONE):
+            if grabs.is_shortcut(x, self._pair.keyboard, [x.root, *outermost], code, modifiers):
+                raise DesktopError(
+                    "That is a shortcut of the window manager or the desktop, which would act on the "
+                    f"person's window, so it was not pressed. {USE_COMPUTER_WINDOW}"
+                )
+
     def move(self, point: Point) -> None:
-        # A program may have focused our keyboard, and keys would then go to a window that was not checked.
-        if self._own.xinput.XIGetFocus(self._pair.keyboard).reply().focus != xproto.InputFocus.PointerRoot:
-            self._own.xinput.XISetFocus(xproto.InputFocus.PointerRoot, 0, self._pair.keyboard)
+        pair.unfocus(self._own, self._pair)
         super().move(point)
 
     @cached_property
@@ -104,18 +144,32 @@ class VirtualDevices(RealDevices):
                 self._own.send_enter(target.id, *self._point)
         return super()._keyboard
 
+    @contextmanager
+    def holding(self, button: Button, nth: int = 1) -> Iterator[None]:
+        self._is_dragging = True
+        with super().holding(button, nth):
+            yield
+        self._is_dragging = False
+
     def _push(self, button: int) -> None:
-        """Catch the press ahead of the window manager's click-to-focus grab, and replay it past that."""
-        xi, device = self._own.xinput, self._pair.pointer
-        target = windows.at(self._person, self._point)
-        window = target.id if target else self._own.root
-        kind, frozen, running = xinput.GrabType.Button, xinput.GrabMode22.Sync, xinput.GrabMode22.Async
-        events = [xinput.XIEventMask.ButtonPress]
-        with suppress(*GONE):
-            xi.XIPassiveGrabDevice(
-                0, window, 0, button, device, 1, 1, kind, frozen, running, False, events, _ANY_MODIFIERS
-            ).reply()
+        """Catch the press ahead of each grab that the window manager may have, and replay it past that."""
+        own, device, kind = self._own, self._pair.pointer, xinput.GrabType.Button
+        around = [own.root, *windows.nested_at(self._person, self._point)]
+        if target := self._lend_pair():
+            around = around[: around.index(target.id) + 1] if target.id in around else around
+        for window in around:
+            grabs.intercept(own, device, window, kind, button)
         super()._push(button)
-        xi.XIAllowEvents(0, device, xinput.EventMode.ReplayDevice, 0, 0, is_checked=True).check()
-        with suppress(*GONE):
-            xi.XIPassiveUngrabDevice(window, button, device, 1, kind, _ANY_MODIFIERS, is_checked=True).check()
+        for window in around:
+            grabs.replay(own, device)
+            grabs.stop_intercepting(own, device, window, kind, button)
+
+    def press(self, chord: Chord) -> None:
+        self._lend_pair()
+        super().press(chord)
+
+    def _lend_pair(self) -> Window | None:
+        """To the window under the pointer, which is given."""
+        if target := windows.at(self._person, self._point):
+            self._at_the_end.enter_context(pair.lent(self._own, self._pair, target.id))
+        return target

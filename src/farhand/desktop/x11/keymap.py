@@ -30,6 +30,28 @@ class Row(NamedTuple):
         return struct.pack(f"=4sBBH{count}I", self.types, self.groups, self.levels, count, *self.keysyms)
 
 
+class Key(NamedTuple):
+    code: int
+    shifted: bool
+
+
+def keys(rows: dict[int, Row]) -> dict[int, Key]:
+    """The key of each keysym in the first layout: a plain one if there is one, and the lowest."""
+    return {
+        row.keysyms[level]: Key(code, bool(level))
+        for level in (1, 0)
+        for code, row in reversed(rows.items())
+        if row.keysyms and level < row.levels
+    }
+
+
+def modifier_codes(x: Connection) -> dict[int, set[int]]:
+    """For the mask of each of the eight modifiers, the keys that set it."""
+    reply = x.core.GetModifierMapping().reply()
+    codes, width = list(reply.keycodes), reply.keycodes_per_modifier
+    return {1 << bit: set(codes[bit * width : (bit + 1) * width]) - {0} for bit in range(8)}
+
+
 def two_level(plain: int, shifted: int) -> Row:
     return Row(bytes([_TWO_LEVEL, 0, 0, 0]), 1, 2, (plain, shifted))
 
@@ -42,8 +64,8 @@ def read(x: Connection, device: int = xkb.ID.UseCoreKbd) -> dict[int, Row]:
     }
 
 
-def change(x: Connection, device: int, changes: dict[int, Row]) -> dict[int, Row]:
-    """Replace some rows, and return what they were."""
+def change(x: Connection, device: int, changes: dict[int, Row]) -> None:
+    """Replace some rows."""
     rows = read(x, device)
     first, last = min(changes), max(changes)
     span = [changes.get(code, rows[code]) for code in range(first, last + 1)]
@@ -53,7 +75,6 @@ def change(x: Connection, device: int, changes: dict[int, Row]) -> dict[int, Row
     )
     request = io.BytesIO(header + b"".join(row.packed() for row in span))
     x.xkb.send_request(_SET_MAP, request, is_checked=True).check()
-    return {code: rows[code] for code in changes}
 
 
 def keyboards(x: Connection) -> list[int]:

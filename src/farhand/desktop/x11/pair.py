@@ -24,7 +24,11 @@ class Pair(NamedTuple):
     keyboard: int
 
 
-def _find(x: Connection) -> Pair | None:
+PERSONS = Pair(2, 3)
+"""The pair that the server starts with always has these ids."""
+
+
+def find(x: Connection) -> Pair | None:
     for device in x.xinput.XIQueryDevice(xinput.Device.AllMaster).reply().infos:
         if device.name.buf() == f"{_NAME} pointer".encode():
             return Pair(device.deviceid, device.attachment)
@@ -40,17 +44,17 @@ def _change_hierarchy(x: Connection, kind: int, details: bytes) -> None:
 
 def _adopt(x: Connection) -> Pair:
     """Make the pair if need be. From now on, XTEST and core requests on this connection apply to it."""
-    if not _find(x):
+    if not find(x):
         details = struct.pack("=H??", len(_NAME), True, True) + _NAME.encode()  # sends core events; enabled
         _change_hierarchy(x, xinput.HierarchyChangeType.AddMaster, details)
-    pair = _find(x)
+    pair = find(x)
     assert pair
     x.xinput.XISetClientPointer(0, pair.pointer, is_checked=True).check()
     return pair
 
 
 def _remove(x: Connection) -> None:
-    if pair := _find(x):
+    if pair := find(x):
         details = struct.pack("=HBxHH", pair.pointer, xinput.ChangeMode.Float, 0, 0)
         _change_hierarchy(x, xinput.HierarchyChangeType.RemoveMaster, details)
 
@@ -77,7 +81,7 @@ def _keys_held_back(person: Connection) -> Iterator[None]:
 def borrowed(person: Connection, own: Connection) -> Iterator[Pair]:
     """The pair, as the input of `own`, for one action. Beside Chromium it lasts no longer than that."""
     chromium, qt6 = neighbours.find(person)
-    if chromium and qt6 and not _find(person):
+    if chromium and qt6 and not find(person):
         raise DesktopError(
             f"Virtual input is not safe while both {chromium[0]} and {qt6[0]} are running: the first would "
             "ignore the person's keyboard until the agent's was removed, which can crash the second (Qt 6). "
@@ -89,6 +93,33 @@ def borrowed(person: Connection, own: Connection) -> Iterator[Pair]:
         if chromium:
             afterwards.callback(withdraw, person)
         yield _adopt(own)
+
+
+@contextmanager
+def lent(own: Connection, pair: Pair, window: int) -> Iterator[None]:
+    """A program that knows of only one pointer and keyboard takes ours for them, as when its menu grabs both.
+
+    The person's are then left alone. Afterwards the server still lets it end a grab that it began.
+    """
+    with ExitStack() as afterwards:
+        with suppress(*GONE):
+            before = own.xinput.XIGetClientPointer(window).reply()
+            if before.deviceid != pair.pointer:
+                own.xinput.XISetClientPointer(window, pair.pointer, is_checked=True).check()
+                afterwards.callback(_give_pointer, own, window, before.deviceid or PERSONS.pointer)
+        yield
+
+
+def _give_pointer(x: Connection, window: int, pointer: int) -> None:
+    """The server needs only the program's range of ids, so this works even if the window has closed."""
+    with suppress(*GONE):
+        x.xinput.XISetClientPointer(window, pointer, is_checked=True).check()
+
+
+def unfocus(x: Connection, pair: Pair) -> None:
+    """A program may have focused our keyboard, and keys would then go to a window that was not checked."""
+    if x.xinput.XIGetFocus(pair.keyboard).reply().focus != xproto.InputFocus.PointerRoot:
+        x.xinput.XISetFocus(xproto.InputFocus.PointerRoot, 0, pair.keyboard)
 
 
 def warning(x: Connection) -> str | None:
@@ -103,7 +134,7 @@ def warning(x: Connection) -> str | None:
 
 def exists() -> bool:
     with connected() as x:
-        return _find(x) is not None
+        return find(x) is not None
 
 
 def remove() -> None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from xcffib import res, xproto
 
@@ -12,6 +13,7 @@ from farhand.desktop.protocol import Window
 from farhand.desktop.x11.connection import GONE, Connection
 
 _DECORATION_DEPTH = 3
+_HELPERS = ("DESKTOP", "DOCK", "TOOLBAR", "MENU", "SPLASH", "TOOLTIP", "NOTIFICATION")
 
 
 def pid_of(x: Connection, window: int) -> int | None:
@@ -20,8 +22,8 @@ def pid_of(x: Connection, window: int) -> int | None:
     return next((found.value[0] for found in x.res.QueryClientIds(1, [spec]).reply().ids), None)
 
 
-def _process_names(x: Connection, window: int) -> Iterator[str]:
-    if pid := pid_of(x, window):
+def _process_names(pid: int | None) -> Iterator[str]:
+    if pid:
         folder = Path(f"/proc/{pid}")
         with suppress(OSError):
             yield (folder / "comm").read_text(errors="replace").strip()
@@ -29,21 +31,41 @@ def _process_names(x: Connection, window: int) -> Iterator[str]:
             yield (folder / "exe").readlink().name.removesuffix(" (deleted)")
 
 
-def describe(x: Connection, window: int, *inner: int) -> Window:
+def lineage(pid: int | None) -> list[int]:
+    found = []
+    with suppress(OSError):
+        while pid:
+            found.append(pid)
+            pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+    return found
+
+
+def box_of(x: Connection, window: int) -> Box:
     size = x.core.GetGeometry(window).reply()
     corner = x.core.TranslateCoordinates(window, x.root, 0, 0).reply()
-    title = x.data(window, "_NET_WM_NAME") or x.data(window, "WM_NAME")
+    return Box(corner.dst_x, corner.dst_y, size.width, size.height)
+
+
+def has_state(x: Connection, window: int, state: str) -> bool:
+    return x.atom(f"_NET_WM_STATE_{state}") in x.numbers(window, "_NET_WM_STATE")
+
+
+def is_helper(x: Connection, window: int) -> bool:
+    """A panel, the desktop's background, a notification and their like."""
+    kinds = x.numbers(window, "_NET_WM_WINDOW_TYPE")
+    return any(x.atom(f"_NET_WM_WINDOW_TYPE_{helper}") in kinds for helper in _HELPERS)
+
+
+def describe(x: Connection, window: int, *inner: int) -> Window:
+    title, pid = x.data(window, "_NET_WM_NAME") or x.data(window, "WM_NAME"), pid_of(x, window)
     names = [
-        *_process_names(x, window),
+        *_process_names(pid),
         *x.data(window, "WM_CLASS").decode(errors="replace").split("\0"),
-        *(name for each in inner for name in _process_names(x, each)),
+        *(name for each in inner for name in _process_names(pid_of(x, each))),
     ]
-    return Window(
-        window,
-        title.decode(errors="replace"),
-        Box(corner.dst_x, corner.dst_y, size.width, size.height),
-        tuple(dict.fromkeys(filter(None, names))),
-    )
+    programs = tuple(dict.fromkeys(filter(None, names)))
+    is_minimised = has_state(x, window, "HIDDEN")
+    return Window(window, title.decode(errors="replace"), box_of(x, window), programs, pid, is_minimised)
 
 
 def client_in(x: Connection, outer: int) -> int | None:
@@ -73,30 +95,71 @@ def at(x: Connection, point: Point) -> Window | None:
     return None
 
 
+def pointer(x: Connection) -> Point:
+    found = x.core.QueryPointer(x.root).reply()
+    return Point(found.root_x, found.root_y)
+
+
 def under_pointer(x: Connection) -> Window | None:
-    pointer = x.core.QueryPointer(x.root).reply()
-    return at(x, Point(pointer.root_x, pointer.root_y))
+    return at(x, pointer(x))
 
 
-def on_screen(x: Connection) -> list[Window]:
-    found = []
-    for outer in reversed(list(x.core.QueryTree(x.root).reply().children)):
+def _outermost(x: Connection) -> Iterator[tuple[int, Any]]:
+    """The root's children with their attributes, the topmost first."""
+    children = reversed(list(x.core.QueryTree(x.root).reply().children))
+    for window, asked in [(window, x.core.GetWindowAttributes(window)) for window in children]:
         with suppress(*GONE):
-            if x.core.GetWindowAttributes(outer).reply().map_state == xproto.MapState.Viewable:
-                client = client_in(x, outer)
-                if client or x.data(outer, "WM_CLASS"):
-                    found.append(describe(x, client or outer))
+            yield window, asked.reply()
+
+
+def listed(x: Connection) -> list[Window]:
+    found, has_manager = [], bool(x.data(x.root, "_NET_SUPPORTING_WM_CHECK"))
+    for outer, attributes in _outermost(x):
+        with suppress(*GONE):
+            is_shown = attributes.map_state == xproto.MapState.Viewable
+            is_bare = not has_manager and not attributes.override_redirect and x.data(outer, "WM_CLASS")
+            client = client_in(x, outer) or (outer if is_bare else None)
+            if client and (is_shown or has_state(x, client, "HIDDEN")) and not is_helper(x, client):
+                found.append(describe(x, client))
+    return [window for window in found if min(window.box.width, window.box.height) > 1]
+
+
+def popups(x: Connection) -> list[Window]:
+    """Menus and the like, which the window manager has no part in. The topmost first."""
+    found = []
+    for outer, attributes in _outermost(x):
+        with suppress(*GONE):
+            is_shown = attributes.map_state == xproto.MapState.Viewable
+            if is_shown and attributes.override_redirect and not is_the_managers(x, outer):
+                found.append(describe(x, outer))
     return found
 
 
-def focused(x: Connection) -> Window | None:
-    """Where the person's keys go."""
-    focus = x.core.GetInputFocus().reply().focus
-    if focus in (xproto.InputFocus.PointerRoot, x.root):
-        return under_pointer(x)
+def around_focus(x: Connection) -> list[int]:
+    """The window that the person's keys go to, then those around it, up to a child of the root."""
+    window = x.core.GetInputFocus().reply().focus
+    if window in (xproto.InputFocus.PointerRoot, x.root):
+        return nested_at(x, pointer(x))[::-1]
+    found = []
     with suppress(*GONE):
-        outer = focus
-        while (parent := x.core.QueryTree(outer).reply().parent) != x.root:
-            outer = parent
-        return describe(x, client_in(x, outer) or outer, focus)
+        while window != x.root:
+            found.append(window)
+            window = x.core.QueryTree(window).reply().parent
+        return found
+    return []
+
+
+def focused(x: Connection) -> Window | None:
+    """Where the person's keys go. With no window to give them to, a window manager keeps them itself."""
+    with suppress(*GONE):
+        if around := around_focus(x):
+            client = client_in(x, around[-1])
+            if client or not is_the_managers(x, around[-1]):
+                return describe(x, client or around[-1], around[0])
     return None
+
+
+def is_the_managers(x: Connection, window: int) -> bool:
+    """The windows of one connection have ids that differ only in their low bits."""
+    high_bits = ~x.setup.resource_id_mask
+    return any(window & high_bits == its & high_bits for its in x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK"))

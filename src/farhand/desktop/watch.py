@@ -1,0 +1,129 @@
+"""Keeping the person's focus where they put it, during an action and for a while after.
+
+A program may answer a click with a dialog at once, or seconds later, and the window manager gives that dialog
+the keyboard. Waiting for this after every action would be slow, so a thread keeps watch instead. What it
+does after an action's result has gone out is told with the next result.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from farhand.desktop.platforms import open_desktop
+from farhand.desktop.polling import comes_true
+from farhand.desktop.protocol import Desktop, Sentry, Window
+from farhand.errors import FarhandError
+
+WATCH_SECONDS = 5
+_GIVE_BACK_SECONDS = 2
+
+
+def _id(window: Window | None) -> int | None:
+    return window.id if window else None
+
+
+class _Keeper:
+    """The rules of one unbroken stretch of watching."""
+
+    def __init__(self, desktop: Desktop, sentry: Sentry) -> None:
+        self.sentry = sentry
+        self.suspects: set[int] = set()
+        """The processes that the agent has acted on or started."""
+        self._desktop = desktop
+        self._known = {window.id for window in desktop.windows()}
+        self._persons = sentry.look()
+        sentry.admit_keys(self._persons)
+
+    def keep_focus(self) -> list[str]:
+        now, before, notes = self.sentry.look(), self._persons, []
+        if now and _id(now) != _id(before):
+            if not before or not self._is_open(before) or self._is_persons_doing(now, before):
+                notes.append(f"The person's keyboard focus moved from {before or 'no window'} to {now}.")
+                self._persons = now
+            elif self._give_back(before):
+                notes.append(f"{now} took the person's keyboard focus, which was given back.")
+            else:
+                notes.append(
+                    f"{now} took the person's keyboard focus from {before}, and it could not be given back."
+                )
+                self._persons = now
+            self._known.add(now.id)
+        self.sentry.admit_keys(self._persons if now else None)
+        return notes
+
+    def _is_open(self, window: Window) -> bool:
+        return any(each.id == window.id and not each.is_minimised for each in self._desktop.windows())
+
+    def _is_persons_doing(self, now: Window, before: Window) -> bool:
+        # The nearest ancestor counts, since the person's terminal may have started the suspect too.
+        lineage = self._desktop.lineage(now)
+        nearest = next((pid for pid in lineage if pid in self.suspects or pid == before.pid), None)
+        if nearest in self.suspects:
+            return now.id in self._known and self.sentry.person_chose(now)
+        return nearest is not None or self.sentry.person_chose(now)
+
+    def _give_back(self, window: Window) -> bool:
+        self.sentry.give_back(window)
+        return comes_true(lambda: _id(self.sentry.look()) == window.id, _GIVE_BACK_SECONDS)
+
+
+class Watch:
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        self._keeper: _Keeper | None = None
+        self._thread: threading.Thread | None = None
+        self._until = 0.0
+        self._notes: list[str] = []
+
+    @contextmanager
+    def over_an_action(self) -> Iterator[set[int]]:
+        """Add to the set the id of each process that the action involves, before it does."""
+        with self._turn:
+            self._until = math.inf
+            keeper = self._keeper = self._keeper or self._begin()
+        try:
+            yield keeper.suspects
+        finally:
+            with self._turn:
+                self._until = time.monotonic() + WATCH_SECONDS
+                if keeper is self._keeper:
+                    self._look(keeper)
+
+    def notes(self) -> list[str]:
+        """What has happened since this was last asked."""
+        with self._turn:
+            notes, self._notes = self._notes, []
+        return list(dict.fromkeys(notes))
+
+    def end(self) -> None:
+        self._until = 0
+        if self._thread:
+            self._thread.join()
+
+    def _begin(self) -> _Keeper:
+        with ExitStack() as opened:
+            desktop = opened.enter_context(open_desktop())
+            keeper = _Keeper(desktop, opened.enter_context(desktop.sentry()))
+            self._thread = threading.Thread(target=self._run, args=(keeper, opened.pop_all()), daemon=True)
+        self._thread.start()
+        return keeper
+
+    def _run(self, keeper: _Keeper, opened: ExitStack) -> None:
+        with suppress(FarhandError), opened:  # if the display has gone, the next action will say so
+            while self._goes_on(keeper):
+                keeper.sentry.wait()
+
+    def _goes_on(self, keeper: _Keeper) -> bool:
+        with self._turn:
+            self._keeper = None  # first, so that a look that fails ends the watch too
+            if time.monotonic() < self._until:
+                self._look(keeper)
+                self._keeper = keeper
+            return self._keeper is not None
+
+    def _look(self, keeper: _Keeper) -> None:
+        self._notes += keeper.keep_focus()
+        if self._until < math.inf:  # until then, a grab may be the action's own
+            self._notes += keeper.sentry.undo_grabs(keeper.suspects)
