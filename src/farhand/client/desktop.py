@@ -177,7 +177,9 @@ class Visit:
 
             pixels = operator.own.grab(operator.own.bounds)
             stamp = zlib.crc32(pixels)
-            return Sight(stamp, None if stamp == seen else encode(pixels, Frame.unscaled(operator.own.bounds)))
+            return Sight(
+                stamp, None if stamp == seen else encode(pixels, Frame.unscaled(operator.own.bounds))
+            )
 
         return await asyncio.to_thread(work)
 

@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 from farhand import store
 from farhand.client.road import Road
 from farhand.client.servers import Servers
+from farhand.desktop.own import packages
+from farhand.desktop.protocol import DesktopError
 from farhand.errors import ConnectError, FailureKind, FarhandError
 from farhand.servers import config, describing, registry
 from farhand.servers.origins import Origins
@@ -118,6 +120,16 @@ def _tailscale(settings: Settings) -> Iterator[Check]:
         yield Check("tailscale", "ok", f"{sum(peer.online for peer in peers)} of {len(peers)} peers online")
 
 
+def _own_desktop(settings: Settings) -> Iterator[Check]:
+    if settings.desktop_enabled and settings.input_mode == "own":
+        try:
+            packages.require()
+        except DesktopError as error:
+            yield Check("desktop", "failed", str(error), error.fix)
+        else:
+            yield Check("desktop", "ok", "what the agent's own desktop needs is installed")
+
+
 def _profiles(profile_problems: Callable[[], list[str]]) -> list[Check]:
     problems = [Check("harness", "failed", problem) for problem in profile_problems()]
     return problems or [Check("harness", "ok", "no profile lacks this version of the plugin")]
@@ -187,7 +199,8 @@ async def examine(
         for warning in Servers(road).idle_allowlist_entries(owner)
     ]
     warnings = [Check("settings", "warning", warning) for warning in (*loaded.warnings, *idle)]
-    for check in (*warnings, *_profiles(profile_problems), *_tailscale(loaded.settings)):
+    optional = [*_tailscale(loaded.settings), *_own_desktop(loaded.settings)]
+    for check in (*warnings, *_profiles(profile_problems), *optional):
         yield check
     if client.state == "failed":
         return

@@ -87,9 +87,7 @@ def drag(points: Sequence[Point]) -> Gesture:
         for start, end in pairwise(points)
         for part in range(1, parts + 1)
     ]
-    return Gesture(
-        f"drag from {_at(points[0])} to {_at(points[-1])}", "grip", [points[0], *between], steps
-    )
+    return Gesture(f"drag from {_at(points[0])} to {_at(points[-1])}", "grip", [points[0], *between], steps)
 
 
 def _notches(pixels: int) -> list[int]:

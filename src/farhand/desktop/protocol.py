@@ -15,6 +15,9 @@ Device = Literal["pointer", "keyboard"]
 Kind = Literal["move", "click", "grip", "scroll", "keys"]
 """Of input. `click` is one click of the left button, and `grip` is any other use of a button."""
 
+CHOICE_SECONDS = 1
+"""For this long after the person's click or shortcut, a move of the focus may be their doing."""
+
 USE_REAL_MODE = (
     "The person can run `farhand config set input_mode real`, which borrows their mouse and keyboard."
 )
@@ -119,7 +122,7 @@ class Sentry(Protocol):
         """Until something may have changed, and never for long."""
 
     def look(self) -> Window | None:
-        """Take in what has happened, and give the window that has the person's keyboard or shortcuts."""
+        """Take in what has happened, and give the window that has the person's keyboard."""
 
     def person_chose(self, window: Window) -> bool:
         """Whether the person has just done something that would move the focus there."""

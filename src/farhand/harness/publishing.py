@@ -18,6 +18,7 @@ async def list_tools(call: Call) -> dict[str, Any]:
                 "description": tool.description,
                 "parameters": tool.schema,
                 "returnsImage": tool.returns_image,
+                "imageArgument": "screenshot" if "screenshot" in tool.arguments.model_fields else None,
             }
             for tool in tools
         ],

@@ -27,7 +27,7 @@ _OF_THE_PERSONS_SESSION = re.compile(
 
 @contextmanager
 def profile() -> Iterator[Path]:
-    """A folder for programs' settings. It lasts from one run to the next, but serves one desktop at a time."""
+    """A folder for programs' settings. It is kept between runs, and serves one desktop at a time."""
     for number in itertools.count(1):
         folder = store.make_folder("desktops", str(number))
         lock = FileLock(folder / ".lock", timeout=0, thread_local=False)

@@ -22,6 +22,6 @@ def require() -> None:
         fix = " ".join([command, *(packages[_PROGRAMS.index(program)] for program in missing)])
         raise DesktopError(
             f"The agent's own desktop needs {' and '.join(missing)}, which this machine lacks. "
-            f"The person can run:\n  {fix}",
+            f"Install it with:\n  {fix}",
             fix,
         )

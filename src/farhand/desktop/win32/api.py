@@ -64,6 +64,15 @@ class ThreadInfo(Structure):
     )
 
 
+class Placement(Structure):
+    _fields_ = (
+        *((name, UINT) for name in ("size", "flags", "show")),
+        ("minimised", POINT),
+        ("maximised", POINT),
+        ("normal", RECT),
+    )
+
+
 class SessionInfo(Structure):
     """The start of WTSINFOEXW. Its union holds 64-bit times, and so begins at the eighth byte."""
 
@@ -84,6 +93,7 @@ _declare(
     CloseDesktop=(BOOL, HANDLE),
     EnumWindows=(BOOL, EachWindow, LPARAM),
     GetAncestor=(HWND, HWND, UINT),
+    GetAsyncKeyState=(SHORT, c_int),
     GetClassLongW=(DWORD, HWND, c_int),
     GetClassNameW=(c_int, HWND, c_void_p, c_int),
     GetForegroundWindow=(HWND,),
@@ -93,6 +103,8 @@ _declare(
     GetSystemMetrics=(c_int, c_int),
     GetUserObjectInformationW=(BOOL, HANDLE, c_int, c_void_p, DWORD, c_void_p),
     GetWindowDpiAwarenessContext=(HANDLE, HWND),
+    GetWindowLongW=(LONG, HWND, c_int),
+    GetWindowPlacement=(BOOL, HWND, POINTER(Placement)),
     GetWindowRect=(BOOL, HWND, POINTER(RECT)),
     GetWindowTextW=(c_int, HWND, c_void_p, c_int),
     GetWindowThreadProcessId=(DWORD, HWND, POINTER(DWORD)),
@@ -112,6 +124,8 @@ _declare(
     SetForegroundWindow=(BOOL, HWND),
     SetKeyboardState=(BOOL, c_void_p),
     SetThreadDpiAwarenessContext=(HANDLE, HANDLE),
+    SetWindowPos=(BOOL, HWND, HWND, c_int, c_int, c_int, c_int, UINT),
+    ShowWindowAsync=(BOOL, HWND, c_int),
     VkKeyScanExW=(SHORT, WCHAR, HANDLE),
     WindowFromPoint=(HWND, POINT),
 )

@@ -4,21 +4,25 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from farhand.desktop.geometry import Box, Point
-from farhand.desktop.protocol import Desktop, InputDevices, Window
+from farhand.desktop.protocol import Desktop, InputDevices, Sentry, Window
 from farhand.desktop.win32 import session, windows
 from farhand.desktop.win32.api import user32
+from farhand.desktop.win32.manager import Win32Manager
 from farhand.desktop.win32.real import RealDevices
+from farhand.desktop.win32.sentry import Win32Sentry
 from farhand.desktop.win32.virtual import VirtualDevices
 
 DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE = -3
 
 
 class Win32Desktop:
+    manager = Win32Manager()
+
     def bounds(self) -> Box:
         return windows.bounds()
 
     def windows(self) -> list[Window]:
-        return windows.on_screen()
+        return windows.listed()
 
     def window_at(self, point: Point) -> Window | None:
         return windows.describe(windows.control_at(point))
@@ -26,9 +30,8 @@ class Win32Desktop:
     def foreground(self) -> Window | None:
         return windows.describe(user32.GetForegroundWindow())
 
-    def activate(self, window: Window) -> None:
-        """Windows may refuse, since we are not in the foreground. The caller checks."""
-        user32.SetForegroundWindow(window.id)
+    def lineage(self, window: Window) -> list[int]:
+        return [window.pid] if window.pid else []
 
     def catch_up(self, window: Window) -> bool:
         return windows.catch_up(window.id)
@@ -39,6 +42,10 @@ class Win32Desktop:
     def devices(self, *, virtual: bool) -> AbstractContextManager[InputDevices]:
         devices: InputDevices = VirtualDevices() if virtual else RealDevices()
         return nullcontext(devices)
+
+    def sentry(self) -> AbstractContextManager[Sentry]:
+        sentry: Sentry = Win32Sentry()
+        return nullcontext(sentry)
 
 
 @contextmanager

@@ -11,28 +11,22 @@ MAPVK_VK_TO_VSC = 0
 
 _LAYOUT_MODIFIERS = {1: "shift", 2: "ctrl", 4: "alt"}
 _EXTENDED = {
-    NAMED[name].virtual_key
-    for name in (
-        *("insert", "delete", "home", "end", "pageup", "pagedown", "left", "up", "right", "down"),
-        *("super", "menu", "numlock", "printscreen"),
-    )
+    *("insert", "delete", "home", "end", "pageup", "pagedown", "left", "up", "right", "down"),
+    *("super", "menu", "numlock", "printscreen", "kp_divide", "kp_enter"),
 }
 
 
 class Key(NamedTuple):
     code: int
+    extended: bool = False
 
     @property
     def scan(self) -> int:
         return int(user32.MapVirtualKeyW(self.code, MAPVK_VK_TO_VSC))
 
-    @property
-    def extended(self) -> bool:
-        return self.code in _EXTENDED
-
 
 def named(name: str) -> Key:
-    return Key(NAMED[name].virtual_key)
+    return Key(NAMED[name].virtual_key, name in _EXTENDED)
 
 
 def keys_of(chord: Chord, thread: int) -> list[Key] | None:

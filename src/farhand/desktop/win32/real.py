@@ -1,13 +1,13 @@
 """Real input: `SendInput`, through the person's own pointer and keyboard."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from ctypes import sizeof
 from ctypes.wintypes import POINT
 
 from farhand.desktop.geometry import Point
 from farhand.desktop.keys import Chord
-from farhand.desktop.protocol import Button, DesktopError, Device, Window
+from farhand.desktop.protocol import Button, DesktopError, Device, Kind, Window
 from farhand.desktop.win32 import keyboard, windows
 from farhand.desktop.win32.api import AnyInput, Input, KeyInput, MouseInput, last_error, user32
 
@@ -32,6 +32,16 @@ def _key(code: int, scan: int, flags: int) -> Input:
     return Input(INPUT_KEYBOARD, AnyInput(keyboard=KeyInput(code, scan, flags)))
 
 
+@contextmanager
+def _keys_down(keys: Sequence[keyboard.Key]) -> Iterator[None]:
+    with ExitStack() as down:
+        for key in keys:
+            flags = KEYEVENTF_EXTENDEDKEY * key.extended
+            _send(_key(key.code, key.scan, flags))
+            down.callback(_send, _key(key.code, key.scan, flags | KEYEVENTF_KEYUP))
+        yield
+
+
 class RealDevices:
     def __init__(self) -> None:
         self._place = (0, 0)
@@ -40,8 +50,12 @@ class RealDevices:
         front = user32.GetForegroundWindow()
         return windows.describe(front and windows.focus_within(front))
 
-    def vet(self, window: Window, device: Device) -> str | None:
-        windows.require_reachable(window)
+    def grabbers(self, device: Device) -> list[Window]:
+        return windows.capturing(user32.GetForegroundWindow()) if device == "pointer" else []
+
+    def vet(self, window: Window | None, point: Point, kind: Kind) -> str | None:
+        if window:
+            windows.require_reachable(window)
         return None
 
     def _mouse(self, flags: int = 0, data: int = 0) -> None:
@@ -60,6 +74,9 @@ class RealDevices:
         )
         self._mouse()
 
+    def modifying(self, modifiers: Sequence[str]) -> AbstractContextManager[None]:
+        return _keys_down([*map(keyboard.named, modifiers)])
+
     @contextmanager
     def holding(self, button: Button, nth: int = 1) -> Iterator[None]:
         down, up = _DOWN_AND_UP[_SWAPPED[button] if user32.GetSystemMetrics(SM_SWAPBUTTON) else button]
@@ -77,11 +94,8 @@ class RealDevices:
         if keys is None:
             self.write(chord.key)
             return
-        with ExitStack() as down:
-            for key in keys:
-                flags = KEYEVENTF_EXTENDEDKEY * key.extended
-                _send(_key(key.code, key.scan, flags))
-                down.callback(_send, _key(key.code, key.scan, flags | KEYEVENTF_KEYUP))
+        with _keys_down(keys):
+            pass
         windows.catch_up(user32.GetForegroundWindow())  # the key may bring up a window, which is checked next
 
     def write(self, text: str) -> None:

@@ -9,17 +9,27 @@ from typing import NamedTuple
 
 from farhand.desktop.geometry import Point
 from farhand.desktop.keys import Chord
-from farhand.desktop.protocol import USE_REAL_MODE, Button, DesktopError, Device, Window
+from farhand.desktop.protocol import (
+    USE_COMPUTER_WINDOW,
+    USE_REAL_MODE,
+    Button,
+    DesktopError,
+    Device,
+    Kind,
+    Window,
+    device_for,
+)
 from farhand.desktop.win32 import keyboard, windows
 from farhand.desktop.win32.api import kernel32, last_error, user32
 from farhand.desktop.win32.keyboard import Key
+from farhand.desktop.win32.manager import SC_CLOSE, WM_SYSCOMMAND
 from farhand.desktop.win32.real import WHEEL_DELTA
 
-WM_NCHITTEST, WM_SYSCOMMAND = 0x84, 0x112
+WM_NCHITTEST = 0x84
 WM_KEYDOWN, WM_KEYUP, WM_CHAR, WM_SYSKEYDOWN, WM_SYSKEYUP = 0x100, 0x101, 0x102, 0x104, 0x105
 WM_MOUSEMOVE, WM_MOUSEWHEEL, WM_MOUSEHWHEEL = 0x200, 0x20A, 0x20E
 HTCLIENT, HTMINBUTTON, HTMAXBUTTON, HTCLOSE = 1, 8, 9, 20
-SC_MINIMIZE, SC_MAXIMIZE, SC_CLOSE, SC_RESTORE = 0xF020, 0xF030, 0xF060, 0xF120
+SC_MINIMIZE, SC_MAXIMIZE, SC_RESTORE = 0xF020, 0xF030, 0xF120
 GCL_STYLE, CS_DBLCLKS = -26, 8
 
 
@@ -37,6 +47,7 @@ _BUTTONS = {
 }
 _ALT, _CTRL, _SHIFT, _SUPER = map(keyboard.named, ("alt", "ctrl", "shift", "super"))
 _LEFT_HAND = {_SHIFT: 0xA0, _CTRL: 0xA2, _ALT: 0xA4}
+_MOUSE_FLAGS = {_SHIFT: 0x4, _CTRL: 0x8}
 _FOR_THE_SHELL = {"alt+tab", "alt+shift+tab", "alt+escape", "ctrl+escape", "ctrl+shift+escape", "printscreen"}
 _DEAF_TOOLKITS = (  # the window's class, its toolkit, and the input that it ignores when posted
     (r"Chrome_WidgetWin_\d", "Chromium and Electron", ("pointer", "keyboard")),
@@ -96,15 +107,22 @@ class VirtualDevices:
         self._point = Point(0, 0)
         self._control = 0
         self._held = 0
+        self._modifiers = 0
 
     def key_target(self, pointer: Point) -> Window | None:
         control = windows.control_at(pointer)
         return windows.describe(control and windows.focus_within(control))
 
-    def vet(self, window: Window, device: Device) -> str | None:
+    def grabbers(self, device: Device) -> list[Window]:
+        """A posted message goes where it is sent."""
+        return []
+
+    def vet(self, window: Window | None, point: Point, kind: Kind) -> str | None:
+        if not window:
+            return None
         windows.require_reachable(window)
-        if not user32.IsWindowEnabled(window.id):
-            raise DesktopError(f"{window} is waiting for one of its dialogs. Deal with the dialog first.")
+        windows.require_enabled(window)
+        device = device_for(kind)
         for pattern, toolkit, ignored in _DEAF_TOOLKITS:
             if device in ignored and re.fullmatch(pattern, windows.class_of(window.id)):
                 return (
@@ -116,7 +134,7 @@ class VirtualDevices:
     def _mouse(self, message: int) -> None:
         with _as_seen_by(self._control, self._point) as point:
             user32.ScreenToClient(self._control, point)
-            _post(self._control, message, self._held, _packed(point))
+            _post(self._control, message, self._held | self._modifiers, _packed(point))
 
     def move(self, point: Point) -> None:
         self._point = point
@@ -125,6 +143,16 @@ class VirtualDevices:
         if not self._control:
             raise DesktopError("No window is there.")
         self._mouse(WM_MOUSEMOVE)
+
+    @contextmanager
+    def modifying(self, modifiers: Sequence[str]) -> Iterator[None]:
+        keys, control = [*map(keyboard.named, modifiers)], self._control
+        if _SUPER in keys:
+            raise DesktopError(f"super is for Windows itself, which takes no virtual keys. {USE_REAL_MODE}")
+        self._modifiers = sum(_MOUSE_FLAGS.get(key, 0) for key in keys)
+        with _modifiers_down(control, keys):
+            yield
+            windows.catch_up(control)  # the key state must last until the messages are read
 
     @contextmanager
     def holding(self, button: Button, nth: int = 1) -> Iterator[None]:
@@ -154,12 +182,12 @@ class VirtualDevices:
         if part not in commands or button != "left":
             raise DesktopError(
                 "A title bar, border, menu bar or scroll bar takes no virtual click, so none was sent. "
-                f"Use keys or computer_scroll. {USE_REAL_MODE}"
+                f"Use keys or computer_scroll. {USE_COMPUTER_WINDOW} {USE_REAL_MODE}"
             )
         return commands[part]
 
     def turn_wheel(self, right: int, down: int) -> None:
-        turn = ((right or -down) * WHEEL_DELTA & 0xFFFF) << 16
+        turn = ((right or -down) * WHEEL_DELTA & 0xFFFF) << 16 | self._modifiers
         with _as_seen_by(self._control, self._point) as point:
             _post(self._control, WM_MOUSEHWHEEL if right else WM_MOUSEWHEEL, turn, _packed(point))
 
@@ -170,7 +198,10 @@ class VirtualDevices:
             self.write(chord.key)
             return
         if _SUPER in keys or str(chord) in _FOR_THE_SHELL:
-            raise DesktopError(f"{chord} is for Windows itself, which takes no virtual keys. {USE_REAL_MODE}")
+            raise DesktopError(
+                f"{chord} is for Windows itself, which takes no virtual keys. {USE_COMPUTER_WINDOW} "
+                f"{USE_REAL_MODE}"
+            )
         system = _ALT in keys and _CTRL not in keys
         down, up = (WM_SYSKEYDOWN, WM_SYSKEYUP) if system else (WM_KEYDOWN, WM_KEYUP)
         # The key state must last until the keys are read. And the character that a key makes joins the

@@ -11,9 +11,10 @@ from pathlib import PureWindowsPath
 
 from farhand.desktop.geometry import Box, Point
 from farhand.desktop.protocol import DesktopError, Window
-from farhand.desktop.win32.api import EachWindow, ThreadInfo, advapi32, dwmapi, kernel32, user32
+from farhand.desktop.win32.api import EachWindow, Placement, ThreadInfo, advapi32, dwmapi, kernel32, user32
 
 GA_ROOT = 2
+GWL_EXSTYLE, WS_EX_TOOLWINDOW = -20, 0x80
 CWP_SKIPINVISIBLE, CWP_SKIPTRANSPARENT = 1, 4
 DWMWA_CLOAKED = 14
 PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
@@ -73,6 +74,15 @@ def require_reachable(window: Window) -> None:
         )
 
 
+def require_enabled(window: Window) -> None:
+    if not user32.IsWindowEnabled(window.id):
+        raise DesktopError(f"{window} is waiting for one of its dialogs. Deal with the dialog first.")
+
+
+def extended_style(handle: int) -> int:
+    return int(user32.GetWindowLongW(handle, GWL_EXSTYLE))
+
+
 def class_of(handle: int) -> str:
     name = create_unicode_buffer(256)
     user32.GetClassNameW(handle, name, len(name))
@@ -85,11 +95,16 @@ def describe(handle: int | None) -> Window | None:
     if not handle or not user32.GetWindowRect(top, box):
         return None
     user32.GetWindowTextW(top, title, len(title))
+    placement = Placement(sizeof(Placement))
+    if (is_minimised := bool(user32.IsIconic(top))) and user32.GetWindowPlacement(top, placement):
+        box = placement.normal  # it is parked far off the screen meanwhile
     return Window(
         top,
         title.value,
         Box(box.left, box.top, box.right - box.left, box.bottom - box.top),
         tuple(dict.fromkeys(filter(None, map(_program, (top, handle))))),
+        _pid_of(top),
+        is_minimised,
     )
 
 
@@ -115,13 +130,21 @@ def focus_within(handle: int) -> int:
     return int(info.focus) if info.focus and same_window else handle
 
 
-def on_screen() -> list[Window]:
+def capturing(handle: int | None) -> list[Window]:
+    """The window of that one's thread that has captured the mouse, if any has."""
+    info = ThreadInfo(sizeof(ThreadInfo))
+    user32.GetGUIThreadInfo(thread_of(handle or 0), info)
+    return [window] if (window := describe(info.capture)) else []
+
+
+def listed() -> list[Window]:
     found = []
 
     def consider(handle: int, _: int) -> bool:
         cloaked = DWORD()  # on another virtual desktop, or a suspended Store app
         dwmapi.DwmGetWindowAttribute(handle, DWMWA_CLOAKED, address(cloaked), sizeof(cloaked))
-        if user32.IsWindowVisible(handle) and not user32.IsIconic(handle) and not cloaked.value:
+        is_helper = extended_style(handle) & WS_EX_TOOLWINDOW
+        if user32.IsWindowVisible(handle) and not is_helper and not cloaked.value:
             found.append(describe(handle))
         return True
 

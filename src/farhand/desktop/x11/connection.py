@@ -17,7 +17,7 @@ GONE = (xproto.WindowError, xproto.DrawableError)
 """What any request about a window raises once the window has closed."""
 
 _PROPERTY_WORDS = 4096
-_KEY_PRESS, _KEY_RELEASE, _ENTER_NOTIFY, _CLIENT_MESSAGE = 2, 3, 7, 33
+_KEY_PRESS, _KEY_RELEASE, _ENTER_NOTIFY, _FOCUS_IN, _FOCUS_OUT, _CLIENT_MESSAGE = 2, 3, 7, 9, 10, 33
 _EVENT_BYTES = 32
 _ALL_PLANES = 0xFFFFFFFF
 _SAME_SCREEN_AND_FOCUSED = 0b11
@@ -117,6 +117,12 @@ class Connection:
         head = struct.pack("=BB6xII4x", _ENTER_NOTIFY, xproto.NotifyDetail.Nonlinear, self.root, window)
         event = head + struct.pack("=hh7xB", x, y, _SAME_SCREEN_AND_FOCUSED)
         self.core.SendEvent(False, window, 0, event, is_checked=True).check()
+
+    def send_focus(self, window: int, has_focus: bool, mask: int = 0) -> None:
+        """Say so to the window's program or, with a mask, to all who listen. The focus does not move."""
+        kind = _FOCUS_IN if has_focus else _FOCUS_OUT
+        event = struct.pack("=BBxxI24x", kind, xproto.NotifyDetail.Nonlinear, window)
+        self.core.SendEvent(False, window, mask, event, is_checked=True).discard_reply()
 
     def ask_window_manager(self, window: int, kind: str, *numbers: int) -> None:
         mask = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify

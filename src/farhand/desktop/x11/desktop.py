@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 from farhand.desktop.geometry import Box, Point
 from farhand.desktop.protocol import Desktop, InputDevices, Sentry, Window
-from farhand.desktop.x11 import pair, waiting, windows
+from farhand.desktop.x11 import neighbours, pair, waiting, windows
 from farhand.desktop.x11.connection import Connection, connected
 from farhand.desktop.x11.devices import RealDevices, VirtualDevices
 from farhand.desktop.x11.manager import X11Manager
@@ -39,6 +39,7 @@ class X11Desktop:
         return responded
 
     def withdraw(self) -> None:
+        neighbours.end_pretence(self._x)
         pair.withdraw(self._x)
 
     @contextmanager

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 
-from xcffib import xinput, xproto
+from xcffib import xinput
 
 from farhand.desktop.geometry import Box, Point
 from farhand.desktop.keys import Chord
 from farhand.desktop.protocol import USE_COMPUTER_WINDOW, Button, DesktopError, Device, Kind, Window
-from farhand.desktop.x11 import frames, grabs, pair, waiting, windows
+from farhand.desktop.x11 import frames, grabs, neighbours, pair, waiting, windows
 from farhand.desktop.x11.connection import GONE, Connection
 from farhand.desktop.x11.keyboard import Keyboard
 
@@ -172,4 +172,6 @@ class VirtualDevices(RealDevices):
         """To the window under the pointer, which is given."""
         if target := windows.at(self._person, self._point):
             self._at_the_end.enter_context(pair.lent(self._own, self._pair, target.id))
+            with suppress(*GONE):
+                neighbours.pretend_focus(self._person, target)
         return target

@@ -1,7 +1,8 @@
 """Which places on the screen belong to the window manager.
 
 It answers input there with the person's pointer and keyboard, whichever devices the input came from: it
-focuses the window, and grabs their keyboard to move it. A program that draws its own title bar asks for the same.
+focuses the window, and grabs their keyboard to move it. A program that draws its own title bar asks it
+to do the same.
 """
 
 import re

@@ -56,7 +56,9 @@ def intercept(x: Connection, device: int, window: int, kind: int, detail: int = 
 
 def stop_intercepting(x: Connection, device: int, window: int, kind: int, detail: int = 0) -> None:
     modifiers = [xinput.ModifierMask.Any]
-    x.xinput.XIPassiveUngrabDevice(window, detail, device, 1, kind, modifiers, is_checked=True).discard_reply()
+    x.xinput.XIPassiveUngrabDevice(
+        window, detail, device, 1, kind, modifiers, is_checked=True
+    ).discard_reply()
 
 
 def replay(x: Connection, device: int) -> None:

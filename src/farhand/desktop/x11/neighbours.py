@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from farhand.desktop.protocol import Window
 from farhand.desktop.x11 import windows
 from farhand.desktop.x11.connection import GONE, Connection
 
@@ -35,3 +36,19 @@ def find(x: Connection) -> Neighbours:
             elif title.startswith(b"qt selection owner") and not _is_qt5(windows.pid_of(x, window)):
                 found.qt6.append(windows.describe(x, window).process)
     return found
+
+
+def pretend_focus(x: Connection, window: Window) -> None:
+    """Chromium closes a menu or a list of options when its window is not active, as it is not once our
+    pointer has gone. So it is told that it has the focus, which also keeps it from asking for that."""
+    if window.process in find(x).chromium and x.data(window.id, "WM_STATE"):
+        x.send_focus(window.id, True)
+
+
+def end_pretence(x: Connection) -> None:
+    chromium = find(x).chromium
+    with x.alone():
+        focus = windows.around_focus(x)
+        for window in windows.listed(x) if chromium else ():
+            if window.process in chromium and window.id not in focus:
+                x.send_focus(window.id, False)

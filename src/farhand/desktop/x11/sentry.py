@@ -1,9 +1,9 @@
 """Standing by the person's keyboard on X11.
 
 Giving the focus back takes a few milliseconds, in which a key could go astray. Grabbing the person's keyboard
-for as long as a window may come would stop their typing. So every window but theirs gets a trap instead: a key
-that is about to enter one freezes the keyboard, and is delivered once the focus is where it belongs. While
-nothing takes the focus, no trap is ever touched.
+for as long as a window may come would stop their typing. So every window but theirs gets a trap instead: a
+key that is about to enter one freezes the keyboard, and is delivered once the focus is where it belongs.
+While nothing takes the focus, no trap is ever touched.
 """
 
 import struct
@@ -15,15 +15,14 @@ from xcffib import xinput, xproto
 
 from farhand.desktop.keys import NAMED
 from farhand.desktop.polling import comes_true
-from farhand.desktop.protocol import USE_OWN_MODE, Device, Window
+from farhand.desktop.protocol import CHOICE_SECONDS, USE_OWN_MODE, Device, Window
 from farhand.desktop.x11 import grabs, keymap, windows
 from farhand.desktop.x11.connection import Connection
 from farhand.desktop.x11.manager import X11Manager
 from farhand.desktop.x11.pair import PERSONS
+from farhand.text import visible
 
 _LOOK_SECONDS = 0.05
-_CHOICE_SECONDS = 1
-"""For this long after the person's click or shortcut, what happens may be their doing."""
 _ESCAPES, _ESCAPE_SECONDS = 3, 0.5
 
 _CREATE_NOTIFY, _CLIENT_MESSAGE, _GENERIC_EVENT = 16, 33, 35
@@ -41,6 +40,8 @@ class X11Sentry:
         self._trapped: set[int] = set()
         self._open: list[int] = []
         """The windows around the person's focus, which have no trap."""
+        self._belief: tuple[int, ...] = ()
+        """The person's window and the window manager's active one, as last seen."""
         self._notes: list[str] = []
         self._pointer = windows.pointer(x)
         self._grabs_seen = self._grabbed()
@@ -97,12 +98,12 @@ class X11Sentry:
             return True
         hovered = windows.under_pointer(self._x)
         is_on_it = hovered is not None and hovered.id == window.id
-        return is_on_it and time.monotonic() - self._pointed_at < _CHOICE_SECONDS
+        return is_on_it and time.monotonic() - self._pointed_at < CHOICE_SECONDS
 
     def _is_persons_turn(self) -> bool:
         held = self._x.core.QueryPointer(self._x.root).reply().mask
         is_holding = held & (_ANY_BUTTON | xproto.ModMask._1 | xproto.ModMask._4)
-        return bool(is_holding) or time.monotonic() - self._chose_at < _CHOICE_SECONDS
+        return bool(is_holding) or time.monotonic() - self._chose_at < CHOICE_SECONDS
 
     def give_back(self, window: Window) -> None:
         X11Manager(self._x).activate(window)
@@ -119,7 +120,17 @@ class X11Sentry:
                     grabs.stop_intercepting(x, PERSONS.keyboard, each, _KEYS)
                     self._trapped.remove(each)
                 self._trap(*before[-1:])
+            if window:
+                self._keep_active(window)
             grabs.replay(x, PERSONS.keyboard)
+
+    def _keep_active(self, window: Window) -> None:
+        """When a program focuses the agent's keyboard, the window manager takes that for the person's, and
+        would aim their shortcuts at that program. So it is told again where their keys go."""
+        active = self._x.numbers(self._x.root, "_NET_ACTIVE_WINDOW")[:1]
+        before, self._belief = self._belief, (window.id, *active)
+        if active not in ([], [window.id]) and self._belief != before and window.id in self._open:
+            self._x.send_focus(window.id, True, xproto.EventMask.FocusChange)
 
     def _trap(self, *outermost: int) -> None:
         for window in set(outermost).difference(self._open):
@@ -142,12 +153,18 @@ class X11Sentry:
         culprit = next((popup for popup in popups if popup.pid in pids), None)
         if self._is_persons_turn() or (popups and not culprit):
             return notes
-        if culprit and "keyboard" in new and any(self._escape() for _ in range(_ESCAPES)):
+        who = visible(culprit.process) if culprit else "A program"
+        if "keyboard" not in new:
+            note = (
+                f"{who} holds the person's pointer, as for a menu, so their next click will only close that. "
+                "Finish with it, or press escape."
+            )
+        elif culprit and any(self._escape() for _ in range(_ESCAPES)):
             self._grabs_seen = self._grabbed()
-            ended = f"{culprit.process} took hold of the person's keyboard, as for a menu, so that was closed."
-            return [*notes, f"{ended} {USE_OWN_MODE}"]
-        who, devices = culprit.process if culprit else "A program", " and ".join(sorted(new))
-        return [*notes, f"{who} has taken hold of the person's {devices}. Tell them: Escape or a click ends it."]
+            note = f"{who} took the person's keyboard, as for a menu, so that was closed. {USE_OWN_MODE}"
+        else:
+            note = f"{who} has taken the person's keyboard. Tell them, since Escape or a click may end that."
+        return [*notes, note]
 
     def _escape(self) -> bool:
         """Press it on the person's keyboard, whose keys only that program gets. True if it lets go."""

@@ -10,6 +10,7 @@ from farhand.harness.page import (
     approvals,
     audit,
     changes,
+    desktop,
     folders,
     form,
     guide,
@@ -32,6 +33,7 @@ HANDLERS: dict[str, Method] = {
     **audit.METHODS,
     **changes.METHODS,
     **approvals.METHODS,
+    **desktop.METHODS,
 }
 _checked = validate_call(config=ConfigDict(strict=True, arbitrary_types_allowed=True))
 _CHECKED = {name: _checked(handler) for name, handler in HANDLERS.items()}

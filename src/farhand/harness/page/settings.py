@@ -11,6 +11,7 @@ from farhand.servers import config
 from farhand.settings import Settings, overrides
 
 _SETTING_BEHIND = {
+    "own_desktop": "input_mode",
     "real_input": "input_mode",
     "sandbox_offline": "sandbox",
     "classifier_provider": "classifier",
@@ -34,6 +35,7 @@ class Controls(BaseModel, extra="forbid"):
     classifier_provider: str
     classifier_model: str
     desktop_enabled: bool
+    own_desktop: bool
     real_input: bool
     max_image_dimension: str
     blocked_processes: str
@@ -52,6 +54,7 @@ class Controls(BaseModel, extra="forbid"):
             classifier_provider=classifier.provider if classifier else "",
             classifier_model=classifier.model if classifier else "",
             desktop_enabled=settings.desktop_enabled,
+            own_desktop=settings.input_mode == "own",
             real_input=settings.input_mode == "real",
             max_image_dimension=str(settings.max_image_dimension),
             blocked_processes="\n".join(settings.blocked_processes),
@@ -71,7 +74,7 @@ class Controls(BaseModel, extra="forbid"):
             "checkpoints": self.checkpoints,
             "classifier": {"provider": provider, "model": model} if model else None,
             "desktop_enabled": self.desktop_enabled,
-            "input_mode": "real" if self.real_input else "virtual",
+            "input_mode": "real" if self.real_input else "own" if self.own_desktop else "virtual",
             "max_image_dimension": self.max_image_dimension.strip() or None,
             "blocked_processes": _lines(self.blocked_processes.replace(",", "\n")),
         }
@@ -88,6 +91,8 @@ async def read(call: Call) -> dict[str, Any]:
 
 
 async def change(call: Call, changes: dict[str, Any]) -> dict[str, Any]:
+    if changes.get("own_desktop"):  # the two switches are one setting
+        changes = changes | {"real_input": False}
     controls = Controls.model_validate(Controls.of(call.client.config.settings).model_dump() | changes)
     changed = {_SETTING_BEHIND.get(name, name) for name in changes}
     values = {name: value for name, value in controls.settings().items() if name in changed}

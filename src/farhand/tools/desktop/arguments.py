@@ -16,7 +16,8 @@ def _as_we_spell_it(action: Any) -> Any:
 
 Distance = Annotated[int, Field(ge=-limits.SCROLL_PIXELS, le=limits.SCROLL_PIXELS)]
 Modifiers = Annotated[
-    list[str], Field(max_length=8, description="Keys to hold meanwhile: any of ctrl, shift, alt and super.")
+    tuple[str, ...],
+    Field(max_length=8, description="Keys to hold meanwhile: any of ctrl, shift, alt and super."),
 ]
 Look = Annotated[bool, Field(description="Also return a full screenshot, once the screen has settled.")]
 
@@ -42,7 +43,7 @@ class Move(Spot):
 class Click(Spot):
     button: Button = Field("left", description="The mouse button.")
     clicks: int = Field(1, ge=1, le=3, description="2 for a double click, 3 for a triple click.")
-    modifiers: Modifiers = []
+    modifiers: Modifiers = ()
     screenshot: Look = False
 
 
@@ -52,7 +53,7 @@ class Drag(Arguments):
         max_length=limits.DRAG_POINTS,
         description="The button goes down at the first point and up at the last.",
     )
-    modifiers: Modifiers = []
+    modifiers: Modifiers = ()
     screenshot: Look = False
 
 
@@ -77,7 +78,7 @@ class Scroll(Arguments):
     y: int | None = Field(None, description="Where to scroll, with x.")
     scroll_x: Distance = Field(0, description="Pixels to the right; negative is to the left.")
     scroll_y: Distance = Field(0, description="Pixels down; negative is up.")
-    modifiers: Modifiers = []
+    modifiers: Modifiers = ()
     screenshot: Look = False
 
     @model_validator(mode="after")

@@ -14,7 +14,12 @@ def _name(window: Window | None) -> dict[str, Any] | None:
 
 
 def facts(window: Window) -> dict[str, Any]:
-    return {"id": window.id, **(_name(window) or {}), **window.box._asdict(), "minimised": window.is_minimised}
+    return {
+        "id": window.id,
+        **(_name(window) or {}),
+        **window.box._asdict(),
+        "minimised": window.is_minimised,
+    }
 
 
 def line(window: Window) -> str:

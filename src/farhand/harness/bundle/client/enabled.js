@@ -1,31 +1,35 @@
-// The `enabled` setting, which decides whether the page offers remote folders at all.
+// The settings that decide what the page offers at all: remote folders, and the agent's own desktop.
 import { ask } from "./python.js";
 
-/** @type {(enabled: boolean) => void} */
+/** @typedef {Record<string, unknown>} Values */
+
+/** @type {(values: Values) => void} */
 let follow = () => {};
 
-/** @param {boolean} enabled As Python has just reported it. */
-export const noteEnabled = (enabled) => follow(enabled);
+/** @param {Values} values As Python has just reported them. */
+export const noteSettings = (values) => follow(values);
 
-/** Keep something on the page while the setting is on. Without an answer the harness stays as it shipped.
- * @param {any} ctx @param {(ctx: any) => void} offer */
-export function whileEnabled(ctx, offer) {
-  /** @type {any} */
-  let offered;
-  follow = (enabled) => {
-    if (enabled) offered ??= ctx.plugin(offer);
-    else {
-      offered?.dispose();
-      offered = undefined;
+/** Keep each offer on the page while its condition holds. Without an answer the harness stays as it shipped.
+ * @param {any} ctx @param {[(values: Values) => unknown, (ctx: any) => void][]} offers */
+export function whileEnabled(ctx, offers) {
+  /** @type {any[]} */
+  const offered = [];
+  follow = (values) => {
+    for (const [index, [condition, offer]] of offers.entries()) {
+      if (condition(values)) offered[index] ??= ctx.plugin(offer);
+      else {
+        offered[index]?.dispose();
+        offered[index] = undefined;
+      }
     }
   };
   const refresh = () =>
     ask("settings.read").then(
-      ({ values }) => follow(values.enabled),
+      ({ values }) => follow(values),
       () => {},
     );
   ctx.effect(() => {
-    // It may have been changed at a terminal.
+    // They may have been changed at a terminal.
     window.addEventListener("focus", refresh);
     return () => {
       window.removeEventListener("focus", refresh);

@@ -2,6 +2,7 @@
 import { layOutApprovals } from "./approval.js";
 import { AuditPage } from "./audit.js";
 import { sumUpTurns } from "./changes.js";
+import { offerDesktop } from "./desktop/page.js";
 import { whileEnabled } from "./enabled.js";
 import { offerRemoteFolders } from "./folders/entrances.js";
 import { borrow, h, occupy, ui } from "./harness.js";
@@ -13,7 +14,7 @@ import { ServersPage } from "./servers/page.js";
 import { PluginSettings, SettingsPage } from "./settings.js";
 
 const JOBS_PANEL = "farhand-jobs";
-const STYLES = ["parts", "servers", "folders", "activity", "places", "approval", "changes"];
+const STYLES = ["parts", "servers", "folders", "activity", "places", "approval", "changes", "desktop"];
 
 /** @param {string} name */
 function addStyles(name) {
@@ -46,5 +47,11 @@ export function start(ctx, require) {
   showPlaces(ctx);
   sumUpTurns(ctx);
   ctx.inject(["inputTriggers"], offerMentions);
-  whileEnabled(ctx, (scope) => void scope.inject(["workspaces", "uiWorkspace"], offerRemoteFolders));
+  whileEnabled(ctx, [
+    [
+      (values) => values.enabled,
+      (scope) => void scope.inject(["workspaces", "uiWorkspace"], offerRemoteFolders),
+    ],
+    [(values) => values.desktop_enabled && values.own_desktop, offerDesktop],
+  ]);
 }

@@ -1,5 +1,5 @@
 // The settings of the gate and the desktop tools. A switch acts at once; what is typed waits for Save.
-import { noteEnabled } from "./enabled.js";
+import { noteSettings } from "./enabled.js";
 import { h, React, ui } from "./harness.js";
 import { t } from "./language.js";
 import { box, button, Field, heading, settingRow, submitting } from "./parts.js";
@@ -8,7 +8,7 @@ import { ask, useAction, useAnswer } from "./python.js";
 
 /**
  * @typedef {"enabled" | "always_ask" | "sandbox" | "sandbox_offline" | "checkpoints"
- *   | "desktop_enabled" | "real_input"} Switch
+ *   | "desktop_enabled" | "own_desktop" | "real_input"} Switch
  * @typedef {"read_only_allowlist" | "classifier_provider" | "classifier_model" | "max_image_dimension"
  *   | "blocked_processes" | "sandbox_writable"} Text
  * @typedef {object} Settings
@@ -22,7 +22,7 @@ function useControls(loaded) {
   const [{ values, overridden }, setSettings] = React.useState(loaded);
   const [draft, setDraft] = React.useState(/** @type {Partial<Record<Text, string>>} */ ({}));
   const { busy, failure, run, forget } = useAction();
-  React.useEffect(() => noteEnabled(values.enabled), [values.enabled]);
+  React.useEffect(() => noteSettings(values), [values]);
 
   /** @param {object} changes */
   const store = (changes) => ask("settings.change", { changes }).then(setSettings);
@@ -85,7 +85,8 @@ function SettingsForm({ settings }) {
     box("pair", field("classifier_provider"), field("classifier_model")),
     h("h3", { className: "fh-group" }, t("settings.desktop")),
     toggle("desktop_enabled"),
-    toggle("real_input"),
+    toggle("own_desktop"),
+    !values.own_desktop && toggle("real_input"),
     field("max_image_dimension", { inputMode: "numeric" }),
     field("blocked_processes", { lines: 3 }),
     (unsaved || failure) && box("stack save-bar", problem(failure), unsaved && actions),

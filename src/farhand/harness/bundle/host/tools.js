@@ -25,8 +25,8 @@ const OUTPUT = {
   ],
 };
 
-/** @param {any} ctx @param {any} exec */
-async function requireSight(ctx, { agent, name, signal }) {
+/** @param {any} ctx @param {any} exec @param {string} name What would give the model an image. */
+async function requireSight(ctx, { agent, signal }, name) {
   const { provider, model } = agent.session.requestHeader()?.config ?? agent.options;
   const { inputModalities } = await ctx.get("llm").resolveModelInfo(provider, model, signal);
   if (!inputModalities?.includes("image")) {
@@ -37,10 +37,12 @@ async function requireSight(ctx, { agent, name, signal }) {
 }
 
 /** @param {any} ctx @param {any} tool */
-function definition(ctx, { name, description, parameters, returnsImage }) {
-  /** @param {object} args @param {any} exec */
+function definition(ctx, { name, description, parameters, returnsImage, imageArgument }) {
+  /** @param {any} args @param {any} exec */
   async function execute(args, exec) {
-    if (returnsImage) await requireSight(ctx, exec);
+    if (returnsImage) await requireSight(ctx, exec, name);
+    else if (imageArgument && args?.[imageArgument])
+      await requireSight(ctx, exec, `the argument ${imageArgument}`);
     const params = { conversation: describeConversation(ctx, exec), tool: name, arguments: args };
     const options = { signal: exec.signal, on: conversationHandlers(ctx, exec) };
     const { jpeg, ...result } = await call("tools.call", params, options);
