@@ -1,5 +1,6 @@
 """What the tests of both back ends share: calling the tools, and reading what a window received."""
 
+import asyncio
 import json
 import re
 import time
@@ -11,29 +12,52 @@ from farhand import Client
 from farhand.errors import FarhandError
 from farhand.gate.caller import Caller
 
+PATIENCE_SECONDS = 15
+"""Only keeps a broken test from hanging."""
+
 
 @cache
 def desktop_client():
     """One for a whole test, since it remembers the last screenshot and where its pointer is."""
-    return Client()
+    return Client(ask=lambda _: True)
 
 
-async def computer(action, mode="workspace-write", **arguments):
+async def computer(action, /, mode="workspace-write", **arguments):
     return await desktop_client().acting_for(Caller(mode=mode)).call_tool(f"computer_{action}", arguments)
 
 
-async def refusal(action, **arguments):
+async def refusal(action, /, **arguments):
     with pytest.raises(FarhandError) as raised:
         await computer(action, **arguments)
     return str(raised.value)
+
+
+async def listed(title):
+    """The one window with this in its title, once there is one."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        windows = (await computer("windows")).data["windows"]
+        if found := [window for window in windows if title in window["title"]]:
+            [window] = found
+            return window
+        assert time.monotonic() < deadline, f"{title!r} never came among {windows}"
+        await asyncio.sleep(0.02)
+
+
+async def told(words, result):
+    """Wait for a warning, which comes with that result or with a later one."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while words not in result.text:
+        assert time.monotonic() < deadline, f"no result said {words!r}"
+        result = await computer("screenshot", region={"x": 0, "y": 0, "width": 8, "height": 8})
 
 
 def path(*points):
     return [{"x": x, "y": y} for x, y in points]
 
 
-def settles(read, expected, seconds=10):
-    """Wait for `read()` to give `expected`. The deadline only keeps a broken test from hanging."""
+def settles(read, expected, seconds=PATIENCE_SECONDS):
+    """Wait for `read()` to give `expected`."""
     deadline = time.monotonic() + seconds
     while (found := read()) != expected:
         assert time.monotonic() < deadline, f"{found!r} never became {expected!r}"
@@ -59,6 +83,10 @@ class Probe:
             (event["kind"], event["button"], event["x"], event["y"])
             for event in self.events("press", "release")
         ]
+
+    def modifiers(self):
+        """Those that were held at each press and each notch."""
+        return [event["held"] for event in self.events("press", "wheel")]
 
     def wheel(self):
         return [(event["right"], event["down"]) for event in self.events("wheel")]

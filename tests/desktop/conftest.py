@@ -1,11 +1,11 @@
 import pytest
 
-from tests.desktop.fixtures import desktop_enabled, input_mode, target  # noqa: F401
+from tests.desktop.fixtures import desktop_enabled, input_mode, launch, target  # noqa: F401
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "start_display" in item.fixturenames:
+        if {"start_display", "own"} & set(item.fixturenames):
             item.add_marker(pytest.mark.linux)
 
 
@@ -17,7 +17,8 @@ def start_display(tmp_path, monkeypatch):
 
     def start(*size):
         started.append(Display(tmp_path, *size))
-        monkeypatch.setenv("DISPLAY", started[-1].name)
+        for name, value in started[-1].variables.items():
+            monkeypatch.setenv(name, value)
         return started[-1]
 
     yield start
@@ -29,3 +30,15 @@ def start_display(tmp_path, monkeypatch):
 def display(start_display):
     """1280 by 800, so that a screenshot's pixels are the desktop's."""
     return start_display()
+
+
+@pytest.fixture
+def own(configure):
+    configure(input_mode="own")
+
+
+@pytest.fixture
+def person(display):
+    from tests.desktop.person import Person
+
+    return Person(display)

@@ -1,17 +1,31 @@
 """A real X server with a window manager, programs on it, and a person at its own mouse and keyboard."""
 
 import os
+import shlex
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import xcffib
-from xcffib import xinput
+from xcffib import xinput, xproto
 
 from tests.desktop.acting import Probe, settles
 from tests.support.processes import end_tree, program
 
 PROBES = Path(__file__).with_name("probes")
 SYSTEM_PYTHON = "/usr/bin/python3"  # the one that has Debian's Tk and GTK
+
+
+def chromium(*arguments):
+    """One that reaches nothing but loopback."""
+    return [
+        program("chromium"),
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+        *("--disable-gpu", "--no-first-run", "--password-store=basic", "--test-type"),
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+        *map(str, arguments),
+    ]
 
 
 class Display:
@@ -22,6 +36,15 @@ class Display:
         self._started = [self.server]
         with self.server.stdout:
             self.name = f":{int(self.server.stdout.readline())}"
+        self.variables = {
+            **dict.fromkeys(("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"), "disabled:"),
+            **{
+                "DISPLAY": self.name,
+                "NO_AT_BRIDGE": "1",
+                "LC_ALL": "C.UTF-8",
+                "XDG_RUNTIME_DIR": str(folder),
+            },
+        }
         self.start("openbox", program("openbox"), "--sm-disable", "--startup", """echo '{"kind": "ready"}'""")
 
     def close(self):
@@ -30,23 +53,27 @@ class Display:
         self.server.terminate()  # so that it removes its socket
         self.server.wait()
 
-    def start(self, name, *command):
+    def spawn(self, name, *command):
         log = self.folder / f"{name}.log"
-        environment = {**os.environ, "DISPLAY": self.name, "NO_AT_BRIDGE": "1", "LC_ALL": "C.UTF-8"}
-        environment["DBUS_SESSION_BUS_ADDRESS"] = environment["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"
-        environment["XDG_RUNTIME_DIR"] = str(self.folder)
+        environment = os.environ | self.variables
         with log.open("w") as output:
             process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
         self._started.append(process)
-        probe = Probe(process, log)
+        return Probe(process, log)
+
+    def start(self, name, *command):
+        probe = self.spawn(name, *command)
         probe.wait_until_ready()
         return probe
 
+    def command_for(self, title, x, y):
+        """A command line that opens a window as `open` does."""
+        return shlex.join([SYSTEM_PYTHON, str(PROBES / "tk_probe.py"), title, str(x), str(y)])
+
     def open(self, name, x, y, title=None, toolkit="tk"):
         """A window of 400 by 300 with a text field, whose process is called `name`."""
-        self.person("key", "super")  # a person starts a program with a shortcut or a click
         if toolkit == "chromium":
-            probe = self.start(name, *self._chromium(x, y))
+            probe = self.start(name, *self._app(x, y))
         else:
             (self.folder / name).symlink_to(SYSTEM_PYTHON)
             script = PROBES / f"{toolkit}_probe.py"
@@ -54,22 +81,17 @@ class Display:
         settles(self.active_title, title or name)
         return probe
 
-    def _chromium(self, x, y):
-        return [
-            program("chromium"),
+    def _app(self, x, y):
+        return chromium(
             f"--app={(PROBES / 'page.html').as_uri()}",
             f"--user-data-dir={self.folder / 'profile'}",
             f"--window-position={x},{y}",
             "--window-size=400,300",
             "--enable-logging=stderr",
-            "--host-resolver-rules=MAP * ~NOTFOUND",
-            *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-            *("--disable-gpu", "--no-first-run", "--password-store=basic", "--test-type"),
-            *(["--no-sandbox"] if os.geteuid() == 0 else []),
-        ]
+        )
 
     def run(self, name, *arguments):
-        environment = {**os.environ, "DISPLAY": self.name, "LC_ALL": "C.UTF-8"}
+        environment = os.environ | self.variables
         command = [program(name), *map(str, arguments)]
         return subprocess.run(command, env=environment, capture_output=True, text=True).stdout.strip()
 
@@ -117,6 +139,20 @@ class Display:
             return list(filter(None, found))
 
         return self._ask(bits)
+
+    def popups(self):
+        """The box of each menu that is open."""
+
+        def boxes(connection):
+            core = connection.core
+            for window in core.QueryTree(connection.setup.roots[0].root).reply().children:
+                with suppress(xcffib.ProtocolException):
+                    state, box = core.GetWindowAttributes(window).reply(), core.GetGeometry(window).reply()
+                    is_shown = state.map_state == xproto.MapState.Viewable
+                    if is_shown and state.override_redirect and box.height > 40:  # more than a tooltip
+                        yield box.x, box.y, box.width, box.height
+
+        return self._ask(lambda connection: list(boxes(connection)))
 
     def has_pair(self):
         return "Farhand pointer" in self.masters()

@@ -43,11 +43,46 @@ async def test_clicks_hovers_drags_and_the_wheel(display, target, input_mode):
     assert display.held() == []
 
 
+async def test_modifiers_are_held_for_a_click_a_drag_and_the_wheel(display, target, input_mode):
+    result = await computer("click", x=600, y=400, modifiers=["Shift"])
+    await computer("drag", path=path((650, 400), (700, 420)), modifiers=["control", "shift"])
+    await computer("scroll", scroll_y=100, modifiers=["ctrl"])
+    await computer("click", x=750, y=450)
+
+    settles(target.modifiers, [["shift"], ["ctrl", "shift"], ["ctrl"], []])
+    assert "Sent: click the left button at (600, 400), holding shift." in result.text
+    assert display.held() == []
+
+
+async def test_an_action_can_return_the_picture_that_sets_the_coordinates(target, configure):
+    assert (await computer("move", x=600, y=400)).jpeg is None
+    configure(max_image_dimension=640)
+
+    result = await computer("type", text="seen", screenshot=True)
+
+    image = Image.open(io.BytesIO(result.jpeg))
+    assert (image.size, image.getpixel((350, 200))) == ((640, 400), ORANGE)
+    assert (result.data["width"], result.data["cursor"]) == (640, {"x": 300, "y": 200})
+    assert "The whole desktop, 640x400." in result.text
+
+
 async def test_keys_and_combinations(display, target, input_mode):
     await computer("type", text="bc")
-    for keys in ("home", "A", "end", "shift+left", "!", "é", "中", "space", "backspace"):
+    for keys in (
+        "home",
+        "A",
+        "end",
+        "shift+left",
+        "!",
+        "eacute",
+        "中",
+        "space",
+        "BackSpace",
+        "KP_0",
+        "KP_Add",
+    ):
         await computer("key", keys=keys)
-    settles(target.text, "Ab!é中")
+    settles(target.text, "Ab!é中0+")
     assert display.held() == []
 
 

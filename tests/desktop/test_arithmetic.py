@@ -1,7 +1,9 @@
 """Coordinates, image sizes and key names, which need no display."""
 
+import ctypes
 import io
 import random
+import string
 
 import pytest
 from hypothesis import given
@@ -10,6 +12,7 @@ from PIL import Image
 
 from farhand.desktop import keys, screenshot
 from farhand.desktop.geometry import Box, Point
+from farhand.errors import InputError
 from tests.desktop.acting import refusal
 
 corners, edges = st.integers(-8000, 8000), st.integers(1, 12_000)
@@ -54,10 +57,43 @@ def test_noise_is_stepped_down_until_it_is_small_enough():
         ("cmd+plus", "super++"),
         ("ctrl+ctrl+F12", "ctrl+f12"),
         ("Return", "enter"),
+        ("KP_0", "kp_0"),
+        ("Control_L+KP_Enter", "ctrl+kp_enter"),
+        ("Shift_R+Next", "shift+pagedown"),
+        ("KP_Home", "home"),
+        ("ctrl+ISO_Left_Tab", "ctrl+shift+tab"),
+        ("ctrl+bracketleft", "ctrl+["),
+        ("asciitilde", "~"),
+        ("Ntilde", "Ñ"),
+        ("U20AC", "€"),
+        ("XF86AudioMute", "xf86audiomute"),
     ],
 )
 def test_keys_as_models_write_them(written, meant):
     assert str(keys.parse(written)) == meant
+
+
+words = st.sampled_from([*keys.NAMED, "Control_L", "eacute", "plus", "U0000", "UD800"]) | st.text(max_size=3)
+
+
+@given(st.lists(words, max_size=4).map("+".join))
+def test_any_combination_is_refused_or_is_read_back_the_same(written):
+    try:
+        chord = keys.parse(written)
+    except InputError:
+        return
+    assert chord.key in keys.NAMED or (len(chord.key) == 1 and chord.key.isprintable())
+    assert keys.parse(str(chord)) == chord
+
+
+@pytest.mark.linux
+def test_the_keysyms_are_those_of_xlib():
+    xlib = ctypes.CDLL("libX11.so.6")
+    xlib.XKeysymToString.restype = ctypes.c_char_p
+    for name, codes in keys.NAMED.items():
+        assert keys.parse(xlib.XKeysymToString(codes.keysym).decode()).key == name
+    for character in string.punctuation + "éÀñüçåß":
+        assert keys.parse(xlib.XKeysymToString(ord(character)).decode()).key == character
 
 
 @pytest.mark.parametrize(
@@ -73,6 +109,15 @@ def test_keys_as_models_write_them(written, meant):
         ("drag", {"path": [{"x": 1, "y": 1}]}, "path"),
         ("scroll", {"x": 1, "scroll_y": 1}, "both x and y"),
         ("scroll", {}, "give a distance"),
+        ("click", {"x": 1, "y": 1, "modifiers": ["a"]}, "'a' is not a modifier"),
+        ("window", {"action": "shake", "id": 1}, "action"),
+        ("window", {"action": "move", "id": 1}, "A move needs x, y or both"),
+        ("window", {"action": "resize", "id": 1, "x": 5}, "A resize needs width"),
+        ("window", {"action": "resize", "id": 1, "width": 0}, "width must be from 1 to 10000"),
+        ("window", {"action": "close", "id": 1, "x": 5}, "Only move and resize take x"),
+        ("launch", {"command": " "}, "from 1 to 8000 characters"),
+        ("launch", {"command": "a" * 8001}, "command"),
+        ("launch", {"command": "a\0b"}, "holds a NUL"),
     ],
 )
 async def test_bad_arguments_are_refused_before_the_desktop_is_touched(action, arguments, message):

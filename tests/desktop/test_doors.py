@@ -10,7 +10,7 @@ from tests.desktop.acting import clicked, refusal, settles
 from tests.support import mcp
 from tests.support.model import use
 
-ACTIONS = ("screenshot", "click", "move", "drag", "type", "key", "scroll", "windows")
+ACTIONS = ("screenshot", "click", "move", "drag", "type", "key", "scroll", "windows", "window", "launch")
 TOOLS = {f"computer_{action}" for action in ACTIONS}
 
 
@@ -46,9 +46,12 @@ def test_a_screenshot_reaches_the_model_in_the_pixels_that_it_clicks_in(start_di
 def test_a_model_that_takes_no_images_is_refused(harness, tmp_path):
     blind = {"provider": "deepseek-official", "model": "deepseek-v4-pro"}
     harness.patches.append({"id": "agent-default-model", "config": blind})
-    [result] = harness.run(tmp_path, use("computer_screenshot"))
-    assert result.is_error
-    assert "deepseek-v4-pro takes no images" in result.text
+    results = harness.run(
+        tmp_path, use("computer_screenshot"), use("computer_key", keys="a", screenshot=True)
+    )
+    assert [result.is_error and "deepseek-v4-pro takes no images" in result.text for result in results] == [
+        True
+    ] * 2
 
 
 async def test_the_tools_are_not_offered_until_they_are_enabled(configure, harness, tmp_path):
@@ -68,7 +71,9 @@ async def test_over_mcp(display, target):
         assert (image.mime_type, picture(image.data).size) == ("image/jpeg", (1280, 800))
 
         await mcp.call(client, "computer_click", x=611, y=403)
-        await mcp.call(client, "computer_type", text="你好")
+        typed = await mcp.call(client, "computer_type", text="你好", screenshot=True)
+        assert [block.type for block in typed.content] == ["text", "image"]
+        assert "nobody could be asked" in await mcp.refusal(client, "computer_launch", command="true")
         assert "outside the screenshot" in await mcp.refusal(client, "computer_click", x=1280, y=0)
         assert display.has_pair()
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.desktop.acting import clicked, computer, edit, refusal, settles
+from tests.desktop.acting import clicked, computer, desktop_client, edit, refusal, settles, told
 from tests.support.cli import farhand
 
 TOOLKITS = ["tk", "gtk", "chromium"]
@@ -15,6 +15,7 @@ async def test_virtual_input_arrives_and_the_person_keeps_their_pointer_and_focu
     target = display.open("Target", 500, 250, toolkit=toolkit)
     own = display.open("Own", 20, 20)
     display.point_at(100, 120)
+    display.person("key", "shift")  # a keyboard that has been used passes changes of its layout on
     before, keymap = display.persons_state(), display.keymap()
 
     result = await edit(target)
@@ -70,12 +71,13 @@ async def test_qt_gives_the_focus_back_and_keeps_the_pair_until_it_is_released(d
     display.point_at(100, 120)
 
     result = await computer("click", x=611, y=403)
+    await told("took the person's keyboard focus, which was given back", result)
     await computer("type", text="你好 Qt")
 
     settles(target.text, "你好 Qt")
-    assert "took the person's keyboard focus, which was given back" in result.text
     assert display.active_title() == "Own"
 
+    await desktop_client().close()  # or the next window would be taken for the action's doing
     display.open("Browser", 20, 400, title="Target", toolkit="chromium")
     result = await computer("move", x=620, y=410)
     assert "chromium ignores the person's keyboard" in result.text
@@ -85,6 +87,7 @@ async def test_qt_gives_the_focus_back_and_keeps_the_pair_until_it_is_released(d
 
     farhand("desktop", "release", "--yes")
     assert not display.has_pair()
+    await desktop_client().close()
     display.open("Second", 500, 250, toolkit="qt")
     assert "Virtual input is not safe while both chromium and" in await refusal("click", x=611, y=403)
     assert not display.has_pair()
@@ -92,6 +95,7 @@ async def test_qt_gives_the_focus_back_and_keeps_the_pair_until_it_is_released(d
 
 async def test_a_focus_that_cannot_be_given_back_is_told(display, monkeypatch):
     """Windows may ignore the request, which is scripted here."""
+    monkeypatch.setattr("farhand.desktop.watch._GIVE_BACK_SECONDS", 0.1)
     monkeypatch.setattr("farhand.desktop.x11.manager.X11Manager.activate", lambda *_: None)
     target = display.open("Target", 500, 250, toolkit="qt")
     settles(lambda: [event["has"] for event in target.events("focus")][-1:], [True])
@@ -100,5 +104,5 @@ async def test_a_focus_that_cannot_be_given_back_is_told(display, monkeypatch):
 
     result = await computer("click", x=611, y=403)
 
-    assert "it could not be given back" in result.text
+    await told("it could not be given back", result)
     assert display.active_title() == "Target"

@@ -1,10 +1,12 @@
 """What is particular to X11, and the platforms that have no back end."""
 
+import io
 import sys
 
 import pytest
+from PIL import Image
 
-from farhand.desktop import operator
+from farhand.desktop import operator, screenshot
 from tests.desktop.acting import computer, refusal, settles
 from tests.support.cli import farhand
 
@@ -71,3 +73,22 @@ async def test_without_x11_the_message_says_so(monkeypatch, variables, message):
 async def test_macos_is_named(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     assert "does not work on macOS" in await refusal("windows")
+
+
+async def test_the_picture_waits_for_the_screen_to_settle_or_says_that_it_did_not(target, monkeypatch):
+    monkeypatch.setattr(screenshot, "_STILL_SECONDS", 1)  # a loaded machine can stall the animation
+    result = await computer("key", keys="f5", screenshot=True)
+    assert Image.open(io.BytesIO(result.jpeg)).getpixel((700, 500)) == pytest.approx((255, 128, 0), abs=4)
+    assert result.data["warnings"] == []
+
+    monkeypatch.setattr(screenshot, "SETTLE_SECONDS", 0)
+    assert "still changing" in (await computer("key", keys="f5", screenshot=True)).text
+
+
+async def test_a_number_pad_key_is_itself_whatever_num_lock_says(display, target, configure):
+    configure(input_mode="real")
+    await computer("key", keys="KP_1")
+    display.person("key", "Num_Lock")
+    await computer("key", keys="KP_2")
+    await computer("key", keys="KP_Enter")
+    settles(target.keys, ["KP_1", "Num_Lock", "KP_2", "KP_Enter"])

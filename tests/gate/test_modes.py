@@ -41,6 +41,9 @@ TABLE = [
     ([effects.Read(("/etc/hosts",), in_workspace=False), effects.Enter("root")], "AAA AAA"),
     ([effects.Write(in_workspace=True, has_workspace=True, other_user="root")], "XAA XAA"),
     ([effects.Input(is_enabled=True)], "XRR XRR"),
+    ([effects.Launch(is_enabled=True)], "XAA XAA"),
+    ([effects.Launch(is_enabled=False)], "XXX XXX"),
+    ([effects.VisitDesktop()], "XXX XXX"),
 ]
 
 

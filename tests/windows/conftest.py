@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.desktop.fixtures import desktop_enabled, input_mode, target  # noqa: F401
+from tests.desktop.fixtures import desktop_enabled, input_mode, launch, target  # noqa: F401
 from tests.windows.session import Session
 
 

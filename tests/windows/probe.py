@@ -27,15 +27,27 @@ def words(number):
 def observe(message):
     """Whether the control should have it too. Its context menu would take over the message loop."""
     kind, (_, turn) = message.message, words(message.wParam)
-    if kind == con.WM_KEYDOWN:
+    keys = ("ctrl", con.MK_CONTROL, con.VK_CONTROL), ("shift", con.MK_SHIFT, con.VK_SHIFT)
+    held = [name for name, flag, key in keys if message.wParam & flag and user32.GetKeyState(key) & 0x8000]
+    held += ["alt"] * bool(user32.GetKeyState(con.VK_MENU) & 0x8000)
+    if kind == con.WM_TIMER and message.hWnd == window:
+        user32.KillTimer(window, message.wParam)
+        user32.SetForegroundWindow(open_another("Late", 0))
+        tell("dialog")
+    elif kind == con.WM_KEYDOWN:
         tell("key", key=message.wParam)
+        if message.wParam == con.VK_F6:
+            open_another("Helper", con.WS_EX_TOOLWINDOW)
+            tell("helpers")
+        if message.wParam == con.VK_F7:
+            user32.SetTimer(window, 1, 1000, None)
         if message.wParam == ord("A") and user32.GetKeyState(con.VK_CONTROL) & 0x8000:
             gui.SendMessage(field, con.EM_SETSEL, 0, -1)
             return False
     elif kind == con.WM_MOUSEWHEEL:
-        tell("wheel", right=0, down=-turn // 120)
+        tell("wheel", right=0, down=-turn // 120, held=held)
     elif kind == con.WM_MOUSEWHEEL + 4:
-        tell("wheel", right=turn // 120, down=0)
+        tell("wheel", right=turn // 120, down=0, held=held)
     elif con.WM_MOUSEMOVE <= kind < con.WM_MOUSEWHEEL:
         place = dict(zip("xy", gui.ClientToScreen(message.hWnd, words(message.lParam)), strict=True))
         if kind == con.WM_MOUSEMOVE:
@@ -44,9 +56,14 @@ def observe(message):
             if kind == press + 2:
                 tell("double")
             if press <= kind <= press + 2:
-                tell("release" if kind == press + 1 else "press", button=button, **place)
+                tell("release" if kind == press + 1 else "press", button=button, held=held, **place)
                 return button == 1
     return True
+
+
+def open_another(title, extended_style):
+    style = con.WS_OVERLAPPEDWINDOW | con.WS_VISIBLE
+    return gui.CreateWindowEx(extended_style, "Static", title, style, 950, 50, 200, 100, 0, 0, 0, None)
 
 
 def text():

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from subprocess import PIPE, STDOUT, Popen
+from subprocess import PIPE, STDOUT, Popen, list2cmdline
 
 import win32api
 import win32gui
@@ -38,6 +38,11 @@ class Session:
         probe = Probe(self.start(title or name, program, *arguments), log)
         probe.wait_until_ready()
         return probe
+
+    def command_for(self, title, x, y):
+        """A command line that opens a window as `open` does."""
+        probe, log = Path(__file__).with_name("probe.py"), self.folder / f"{title}.log"
+        return list2cmdline([sys.executable, probe, log, title, str(x), str(y)])
 
     def point_at(self, x, y):
         win32api.SetCursorPos((x, y))

@@ -2,3 +2,4 @@
 
 from tests.desktop.test_actions import *  # noqa: F403
 from tests.desktop.test_guard import *  # noqa: F403
+from tests.desktop.test_windows import *  # noqa: F403

@@ -61,8 +61,15 @@ async def test_a_toolkit_that_drops_posted_keys_is_named(display):
 
 async def test_what_only_the_real_devices_can_do_is_refused(target):
     assert "is for Windows itself" in await refusal("key", keys="win+r")
+    assert "use computer_window" in await refusal("key", keys="alt+tab")
+    assert "is for Windows itself" in await refusal("click", x=700, y=400, modifiers=["win"])
     assert "takes no virtual click" in await refusal("click", x=700, y=260)
     assert target.events("key", "press") == []
+
+
+async def test_a_desktop_of_its_own_needs_linux(configure):
+    configure(input_mode="own")
+    assert "works only on Linux" in await refusal("screenshot")
 
 
 async def test_a_locked_or_disconnected_session_is_an_error_whatever_its_input_desktop(target, monkeypatch):

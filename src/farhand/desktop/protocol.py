@@ -124,7 +124,7 @@ class Sentry(Protocol):
     def look(self) -> Window | None:
         """Take in what has happened, and give the window that has the person's keyboard."""
 
-    def person_chose(self, window: Window) -> bool:
+    def person_chose(self, window: Window | None) -> bool:
         """Whether the person has just done something that would move the focus there."""
 
     def give_back(self, window: Window) -> None:

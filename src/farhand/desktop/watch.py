@@ -32,36 +32,38 @@ class _Keeper:
         self.suspects: set[int] = set()
         """The processes that the agent has acted on or started."""
         self._desktop = desktop
-        self._known = {window.id for window in desktop.windows()}
+        self._known = set(map(_id, desktop.windows()))
         self._persons = sentry.look()
         sentry.admit_keys(self._persons)
 
     def keep_focus(self) -> list[str]:
-        now, before, notes = self.sentry.look(), self._persons, []
-        if now and _id(now) != _id(before):
-            if not before or not self._is_open(before) or self._is_persons_doing(now, before):
-                notes.append(f"The person's keyboard focus moved from {before or 'no window'} to {now}.")
-                self._persons = now
-            elif self._give_back(before):
-                notes.append(f"{now} took the person's keyboard focus, which was given back.")
-            else:
-                notes.append(
-                    f"{now} took the person's keyboard focus from {before}, and it could not be given back."
-                )
-                self._persons = now
-            self._known.add(now.id)
-        self.sentry.admit_keys(self._persons if now else None)
-        return notes
+        now, before = self.sentry.look(), self._persons
+        note = None if _id(now) == _id(before) else self._answer(now, before)
+        self.sentry.admit_keys(self._persons)
+        return [note] if note and now else []
+
+    def _answer(self, now: Window | None, before: Window | None) -> str:
+        """To a move of the focus. A window manager may pass through no window on its way to one."""
+        if not before or not self._is_open(before) or self._is_persons_doing(now, before):
+            self._persons = now
+            note = f"The person's keyboard focus moved from {before or 'no window'} to {now}."
+        elif self._give_back(before):
+            note = f"{now} took the person's keyboard focus, which was given back."
+        else:
+            self._persons = now
+            note = f"{now} took the person's keyboard focus from {before}, and it could not be given back."
+        self._known.add(_id(now))
+        return note
 
     def _is_open(self, window: Window) -> bool:
         return any(each.id == window.id and not each.is_minimised for each in self._desktop.windows())
 
-    def _is_persons_doing(self, now: Window, before: Window) -> bool:
+    def _is_persons_doing(self, now: Window | None, before: Window) -> bool:
         # The nearest ancestor counts, since the person's terminal may have started the suspect too.
-        lineage = self._desktop.lineage(now)
+        lineage = self._desktop.lineage(now) if now else []
         nearest = next((pid for pid in lineage if pid in self.suspects or pid == before.pid), None)
         if nearest in self.suspects:
-            return now.id in self._known and self.sentry.person_chose(now)
+            return _id(now) in self._known and self.sentry.person_chose(now)
         return nearest is not None or self.sentry.person_chose(now)
 
     def _give_back(self, window: Window) -> bool:

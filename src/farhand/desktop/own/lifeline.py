@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from farhand.desktop.polling import comes_true
+
 _GRACE_SECONDS = 2
 _TIED = f"""
 exec 3<&0 </dev/null
@@ -19,6 +21,23 @@ exec 3<&0 </dev/null
   >/dev/null 2>&1
 exec "$@" 3<&-
 """
+
+
+def _size_of(group: int) -> int:
+    """How many of its processes are alive."""
+    count = 0
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError, ValueError):
+            state, _, its_group, *_ = stat.read_bytes().rpartition(b")")[2].split()
+            count += state != b"Z" and int(its_group) == group
+    return count
+
+
+def _end_group(group: int) -> None:
+    """The shell that waits outlasts the first signal, and keeps the group's number from being used again."""
+    os.killpg(group, signal.SIGTERM)
+    comes_true(lambda: _size_of(group) <= 1, _GRACE_SECONDS)
+    os.killpg(group, signal.SIGKILL)
 
 
 class Lifeline:
@@ -46,11 +65,8 @@ class Lifeline:
     def close(self) -> None:
         """The latest first, so that programs still have their display while they wind up."""
         for process in reversed(self._started):
-            # The shell that waits keeps the group's number from being given to another.
-            with suppress(OSError, subprocess.TimeoutExpired):
-                os.killpg(process.pid, signal.SIGTERM)
-                process.wait(_GRACE_SECONDS)
             with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
+                _end_group(process.pid)
+            process.wait()
         os.close(self._far_end)
         os.close(self._our_end)

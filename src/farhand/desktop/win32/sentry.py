@@ -32,7 +32,7 @@ class Win32Sentry:
             self._chose_at = time.monotonic()
         return front
 
-    def person_chose(self, window: Window) -> bool:
+    def person_chose(self, window: Window | None) -> bool:
         return time.monotonic() - self._chose_at < CHOICE_SECONDS
 
     def give_back(self, window: Window) -> None:

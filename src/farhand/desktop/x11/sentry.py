@@ -40,8 +40,6 @@ class X11Sentry:
         self._trapped: set[int] = set()
         self._open: list[int] = []
         """The windows around the person's focus, which have no trap."""
-        self._belief: tuple[int, ...] = ()
-        """The person's window and the window manager's active one, as last seen."""
         self._notes: list[str] = []
         self._pointer = windows.pointer(x)
         self._grabs_seen = self._grabbed()
@@ -92,12 +90,12 @@ class X11Sentry:
                     "To move or resize it, use computer_window."
                 )
 
-    def person_chose(self, window: Window) -> bool:
+    def person_chose(self, window: Window | None) -> bool:
         """The focus may follow their pointer."""
         if self._is_persons_turn():
             return True
         hovered = windows.under_pointer(self._x)
-        is_on_it = hovered is not None and hovered.id == window.id
+        is_on_it = hovered is not None and window is not None and hovered.id == window.id
         return is_on_it and time.monotonic() - self._pointed_at < CHOICE_SECONDS
 
     def _is_persons_turn(self) -> bool:
@@ -128,8 +126,7 @@ class X11Sentry:
         """When a program focuses the agent's keyboard, the window manager takes that for the person's, and
         would aim their shortcuts at that program. So it is told again where their keys go."""
         active = self._x.numbers(self._x.root, "_NET_ACTIVE_WINDOW")[:1]
-        before, self._belief = self._belief, (window.id, *active)
-        if active not in ([], [window.id]) and self._belief != before and window.id in self._open:
+        if active not in ([], [window.id]) and window.id in self._open:
             self._x.send_focus(window.id, True, xproto.EventMask.FocusChange)
 
     def _trap(self, *outermost: int) -> None:
