@@ -47,8 +47,10 @@ async def listed(title):
 async def told(words, result):
     """Wait for a warning, which comes with that result or with a later one."""
     deadline = time.monotonic() + PATIENCE_SECONDS
+    said = set()
     while words not in result.text:
-        assert time.monotonic() < deadline, f"no result said {words!r}"
+        said.update(result.data["warnings"])
+        assert time.monotonic() < deadline, f"no result said {words!r}, but only {said}"
         result = await computer("screenshot", region={"x": 0, "y": 0, "width": 8, "height": 8})
 
 

@@ -38,12 +38,10 @@ class Display:
             self.name = f":{int(self.server.stdout.readline())}"
         self.variables = {
             **dict.fromkeys(("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"), "disabled:"),
-            **{
-                "DISPLAY": self.name,
-                "NO_AT_BRIDGE": "1",
-                "LC_ALL": "C.UTF-8",
-                "XDG_RUNTIME_DIR": str(folder),
-            },
+            "DISPLAY": self.name,
+            "NO_AT_BRIDGE": "1",
+            "LC_ALL": "C.UTF-8",
+            "XDG_RUNTIME_DIR": str(folder),
         }
         self.start("openbox", program("openbox"), "--sm-disable", "--startup", """echo '{"kind": "ready"}'""")
 

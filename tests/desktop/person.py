@@ -28,7 +28,7 @@ class Person:
 
     @contextmanager
     def typing(self):
-        """All that they type meanwhile must arrive in order. A key goes to one window, so none went astray."""
+        """All that they type meanwhile must arrive in order. A key goes to one window, so none strayed."""
         before, stop = self._display.persons_state(), threading.Event()
         typist = threading.Thread(target=self._type, args=[stop])
         typist.start()

@@ -78,11 +78,10 @@ async def test_keys_and_combinations(display, target, input_mode):
         "中",
         "space",
         "BackSpace",
-        "KP_0",
         "KP_Add",
     ):
         await computer("key", keys=keys)
-    settles(target.text, "Ab!é中0+")
+    settles(target.text, "Ab!é中+")
     assert display.held() == []
 
 

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.desktop.acting import computer, listed, path, refusal, settles, told
+from tests.desktop.acting import computer, desktop_client, listed, path, refusal, settles, told
 from tests.desktop.display import PROBES, chromium
 
 GIVEN_BACK = "took the person's keyboard focus, which was given back"
@@ -105,6 +105,23 @@ async def test_chromiums_tab_strip_is_not_dragged_and_its_popups_open(person, st
         settles(display.popups, [])
 
 
+async def test_the_person_may_work_in_another_window_of_the_same_chromium(display, launch, tmp_path):
+    theirs = display.open("Target", 20, 400, toolkit="chromium")
+    command = chromium(f"--user-data-dir={tmp_path}/profile", "--new-window", PROBES / "form.html")
+    await told(GIVEN_BACK, await launch(shlex.join(command)))
+    window = await listed("Form [small,]")
+    await computer(
+        "window", action="move", id=window["id"], x=700, y=50, width=560, height=500, screenshot=True
+    )
+    display.person("mousemove", 200, 550, "click", 1, "type", "mine")
+    await desktop_client().close()  # or their click would be taken for the cause of the menu
+
+    await told("so that was closed", await computer("click", x=1000, y=450, button="right"))
+
+    display.person("type", " too")
+    settles(theirs.text, "mine too")
+
+
 async def test_a_menu_that_grabs_the_keyboard_gets_the_agents(person, start, display, tmp_path, configure):
     other = display.open("Other", 860, 450)
     display.person("mousemove", 50, 760, "click", 1)
@@ -125,6 +142,24 @@ async def test_a_menu_that_grabs_the_keyboard_gets_the_agents(person, start, dis
         assert result.data["target"]["process"] == "pcmanfm"
         settles(display.popups, [])
     assert other.keys() == []
+
+
+async def test_a_gtk_menu_is_closed_before_the_pair_goes_and_its_program_lives(
+    display, person, start, start_chromium
+):
+    editor = await start("mousepad", "Mousepad", x=20)
+    await computer("click", x=300, y=300, button="right")
+    settles(lambda: len(display.popups()), 1)
+
+    await start_chromium()  # a launch removes the pair
+    settles(display.popups, [])
+    with person.typing():
+        for _ in range(3):
+            result = await computer("click", x=40, y=62)
+            assert "A menu of mousepad opened, and was closed again" in result.text
+
+    assert (display.popups(), display.has_pair()) == ([], False)
+    assert (await listed("Mousepad"))["id"] == editor["id"]
 
 
 async def test_a_window_that_comes_a_second_later_gets_none_of_the_persons_keys(target, person):

@@ -67,6 +67,11 @@ async def test_what_only_the_real_devices_can_do_is_refused(target):
     assert target.events("key", "press") == []
 
 
+async def test_a_number_pad_key_is_itself(target, input_mode):
+    await computer("key", keys="KP_0")
+    settles(target.keys, [win32con.VK_NUMPAD0])
+
+
 async def test_a_desktop_of_its_own_needs_linux(configure):
     configure(input_mode="own")
     assert "works only on Linux" in await refusal("screenshot")

@@ -116,6 +116,8 @@ class Operator:
                 target, warnings = delivery.target, delivery.warnings
                 if target and not desktop.catch_up(target):
                     warnings.append(f"{target} is not responding, so it may not have handled the input yet.")
+                elif target and (warning := devices.finish(target)):
+                    warnings.append(warning)
             return self._report(turn, frame, target, *warnings, sent=gesture.summary, look=look)
 
         return await self._in_turn(settings, work)
@@ -148,6 +150,8 @@ class Operator:
             with self._acting(turn) as suspects:
                 if turn.is_virtual:  # the program may be one that the agent's keyboard confuses
                     desktop.withdraw()
+                if (front := desktop.foreground()) and front.pid:  # the command may hand over to it
+                    suspects.add(front.pid)
                 launched, opened = launching.launch(desktop, start, command, folder, suspects, turn.cancelled)
             report = self._report(turn, frame, next(iter(opened), None), sent=command, look=look)
             report.opened = [_in_image(each, frame) for each in opened]

@@ -94,6 +94,9 @@ class InputDevices(Protocol):
     def write(self, text: str) -> None:
         """Type a few printable characters."""
 
+    def finish(self, target: Window) -> str | None:
+        """Called once the target has caught up. Gives a warning if what the input did will not last."""
+
 
 class WindowManager(Protocol):
     """Each method only asks. The caller looks at what came of it."""

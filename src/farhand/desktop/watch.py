@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 
 from farhand.desktop.platforms import open_desktop
 from farhand.desktop.polling import comes_true
@@ -24,17 +25,27 @@ def _id(window: Window | None) -> int | None:
     return window.id if window else None
 
 
+@dataclass
+class _Action:
+    pids: set[int] = field(default_factory=set)
+    """The processes that it involves."""
+    watched_until: float = math.inf
+
+
 class _Keeper:
     """The rules of one unbroken stretch of watching."""
 
     def __init__(self, desktop: Desktop, sentry: Sentry) -> None:
         self.sentry = sentry
-        self.suspects: set[int] = set()
-        """The processes that the agent has acted on or started."""
+        self.actions: list[_Action] = []
         self._desktop = desktop
         self._known = set(map(_id, desktop.windows()))
         self._persons = sentry.look()
         sentry.admit_keys(self._persons)
+
+    @property
+    def suspects(self) -> set[int]:
+        return {pid for action in self.actions for pid in action.pids.copy()}
 
     def keep_focus(self) -> list[str]:
         now, before = self.sentry.look(), self._persons
@@ -76,20 +87,20 @@ class Watch:
         self._turn = threading.Lock()
         self._keeper: _Keeper | None = None
         self._thread: threading.Thread | None = None
-        self._until = 0.0
         self._notes: list[str] = []
 
     @contextmanager
     def over_an_action(self) -> Iterator[set[int]]:
         """Add to the set the id of each process that the action involves, before it does."""
+        action = _Action()
         with self._turn:
-            self._until = math.inf
             keeper = self._keeper = self._keeper or self._begin()
+            keeper.actions.append(action)
         try:
-            yield keeper.suspects
+            yield action.pids
         finally:
             with self._turn:
-                self._until = time.monotonic() + WATCH_SECONDS
+                action.watched_until = time.monotonic() + WATCH_SECONDS
                 if keeper is self._keeper:
                     self._look(keeper)
 
@@ -100,7 +111,9 @@ class Watch:
         return list(dict.fromkeys(notes))
 
     def end(self) -> None:
-        self._until = 0
+        with self._turn:
+            if self._keeper:
+                self._keeper.actions.clear()
         if self._thread:
             self._thread.join()
 
@@ -120,12 +133,15 @@ class Watch:
     def _goes_on(self, keeper: _Keeper) -> bool:
         with self._turn:
             self._keeper = None  # first, so that a look that fails ends the watch too
-            if time.monotonic() < self._until:
+            keeper.actions = [each for each in keeper.actions if time.monotonic() < each.watched_until]
+            if keeper.actions:
                 self._look(keeper)
                 self._keeper = keeper
             return self._keeper is not None
 
     def _look(self, keeper: _Keeper) -> None:
         self._notes += keeper.keep_focus()
-        if self._until < math.inf:  # until then, a grab may be the action's own
+        if all(
+            each.watched_until < math.inf for each in keeper.actions
+        ):  # a running one has grabs of its own
             self._notes += keeper.sentry.undo_grabs(keeper.suspects)

@@ -44,6 +44,7 @@ def profile() -> Iterator[Path]:
 
 def variables(profile: Path, runtime: Path) -> dict[str, str]:
     """All but `DISPLAY`."""
+    (profile / "firefox").mkdir(exist_ok=True)
     kept = without_keys(os.environ).items()
     shared_data = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
     persons_data = os.environ.get("XDG_DATA_HOME") or store.expand("~/.local/share")

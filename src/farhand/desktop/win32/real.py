@@ -101,3 +101,6 @@ class RealDevices:
     def write(self, text: str) -> None:
         units = keyboard.utf16_units(text)
         _send(*(_key(0, unit, KEYEVENTF_UNICODE | up) for unit in units for up in (0, KEYEVENTF_KEYUP)))
+
+    def finish(self, target: Window) -> str | None:
+        return None

@@ -218,3 +218,6 @@ class VirtualDevices:
         for unit in keyboard.utf16_units(text):
             _post(control, WM_CHAR, unit, 1)
         windows.catch_up(control)
+
+    def finish(self, target: Window) -> str | None:
+        return None

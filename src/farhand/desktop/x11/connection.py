@@ -118,11 +118,24 @@ class Connection:
         event = head + struct.pack("=hh7xB", x, y, _SAME_SCREEN_AND_FOCUSED)
         self.core.SendEvent(False, window, 0, event, is_checked=True).check()
 
-    def send_focus(self, window: int, has_focus: bool, mask: int = 0) -> None:
-        """Say so to the window's program or, with a mask, to all who listen. The focus does not move."""
-        kind = _FOCUS_IN if has_focus else _FOCUS_OUT
-        event = struct.pack("=BBxxI24x", kind, xproto.NotifyDetail.Nonlinear, window)
+    def send_focus(self, window: int, has_focus: bool) -> None:
+        """Say so to the window's program alone. The focus does not move."""
+        self._send_focus(_FOCUS_IN if has_focus else _FOCUS_OUT, xproto.NotifyDetail.Nonlinear, window, 0)
+
+    def announce_focus(self, around: Sequence[int]) -> None:
+        """Say again what the server did when the first window got the focus, inside all the others."""
+        for window in reversed(around):
+            detail = (
+                xproto.NotifyDetail.Nonlinear if window == around[0] else xproto.NotifyDetail.NonlinearVirtual
+            )
+            self._send_focus(_FOCUS_IN, detail, window, xproto.EventMask.FocusChange)
+
+    def _send_focus(self, kind: int, detail: int, window: int, mask: int) -> None:
+        event = struct.pack("=BBxxI24x", kind, detail, window)
         self.core.SendEvent(False, window, mask, event, is_checked=True).discard_reply()
+
+    def manager_offers(self, request: str) -> bool:
+        return self.atom(request) in self.numbers(self.root, "_NET_SUPPORTED")
 
     def ask_window_manager(self, window: int, kind: str, *numbers: int) -> None:
         mask = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify

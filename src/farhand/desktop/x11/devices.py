@@ -8,10 +8,19 @@ from xcffib import xinput
 
 from farhand.desktop.geometry import Box, Point
 from farhand.desktop.keys import Chord
-from farhand.desktop.protocol import USE_COMPUTER_WINDOW, Button, DesktopError, Device, Kind, Window
+from farhand.desktop.protocol import (
+    USE_COMPUTER_WINDOW,
+    USE_OWN_MODE,
+    Button,
+    DesktopError,
+    Device,
+    Kind,
+    Window,
+)
 from farhand.desktop.x11 import frames, grabs, neighbours, pair, waiting, windows
 from farhand.desktop.x11.connection import GONE, Connection
 from farhand.desktop.x11.keyboard import Keyboard
+from farhand.text import visible
 
 _BUTTON_PRESS, _BUTTON_RELEASE, _MOTION = 4, 5, 6
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
@@ -92,6 +101,9 @@ class RealDevices:
     def write(self, text: str) -> None:
         self._keyboard.write(text)
 
+    def finish(self, target: Window) -> str | None:
+        return None
+
 
 class VirtualDevices(RealDevices):
     """The keyboard is never given a focus: a window manager would take that for the person's."""
@@ -167,6 +179,19 @@ class VirtualDevices(RealDevices):
     def press(self, chord: Chord) -> None:
         self._lend_pair()
         super().press(chord)
+
+    def finish(self, target: Window) -> str | None:
+        """Beside Chromium the pair is about to go, so the program must be done with it."""
+        chromium, qt6 = neighbours.find(self._person)
+        if not chromium or qt6:
+            return None
+        waiting.until_idle(self._person, target)
+        if not (menu := pair.fragile_menu(self._person)):
+            return None
+        return (
+            f"A menu of {visible(menu.process)} opened, and was closed again: it cannot stay open without "
+            f"harm while {visible(chromium[0])} is running. Use the item's shortcut instead. {USE_OWN_MODE}"
+        )
 
     def _lend_pair(self) -> Window | None:
         """To the window under the pointer, which is given."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from xcffib import xinput, xkb
 
+from farhand.desktop.keys import NAMED
 from farhand.desktop.x11.connection import Connection
 
 _SET_MAP = 9
@@ -43,6 +44,10 @@ def keys(rows: dict[int, Row]) -> dict[int, Key]:
         for code, row in reversed(rows.items())
         if row.keysyms and level < row.levels
     }
+
+
+def code_of(x: Connection, name: str) -> int:
+    return keys(read(x))[NAMED[name].keysym].code
 
 
 def modifier_codes(x: Connection) -> dict[int, set[int]]:

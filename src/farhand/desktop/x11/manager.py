@@ -1,12 +1,14 @@
 """Requests to the window manager, as EWMH and ICCCM word them."""
 
+from xcffib import xproto
+
 from farhand.desktop.geometry import Box
 from farhand.desktop.protocol import DesktopError, Window
 from farhand.desktop.x11.connection import Connection
 
 _FROM_A_PAGER = 2
 """A window manager obeys this source; a request from an application it may ignore."""
-_ABOVE, _ICONIC, _REMOVE = 0, 3, 0
+_ICONIC, _REMOVE = 3, 0
 _WHOLE_BOX_WITHOUT_THE_FRAME = 10 | 0b1111 << 8  # static gravity; x, y, width and height are given
 
 
@@ -15,16 +17,19 @@ class X11Manager:
         self._x = x
 
     def _ask(self, window: Window, request: str, *numbers: int) -> None:
-        x = self._x
-        if x.atom(request) not in x.numbers(x.root, "_NET_SUPPORTED"):
+        if not self._x.manager_offers(request):
             raise DesktopError(f"The window manager cannot do that: it does not offer {request}.")
-        x.ask_window_manager(window.id, request, *numbers)
+        self._x.ask_window_manager(window.id, request, *numbers)
 
     def activate(self, window: Window) -> None:
         self._x.ask_window_manager(window.id, "_NET_ACTIVE_WINDOW", _FROM_A_PAGER)
 
     def lift(self, window: Window) -> None:
-        self._ask(window, "_NET_RESTACK_WINDOW", _FROM_A_PAGER, 0, _ABOVE)
+        x = self._x
+        if x.manager_offers("_NET_RESTACK_WINDOW"):
+            x.ask_window_manager(window.id, "_NET_RESTACK_WINDOW", _FROM_A_PAGER, 0, xproto.StackMode.Above)
+        else:
+            x.core.ConfigureWindow(window.id, xproto.ConfigWindow.StackMode, [xproto.StackMode.Above])
 
     def place(self, window: Window, box: Box) -> None:
         self._unmaximise(window)

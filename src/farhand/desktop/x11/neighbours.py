@@ -1,9 +1,11 @@
-"""The two kinds of program that a second pointer and keyboard can harm.
+"""The kinds of program that a second pointer and keyboard can harm.
 
 Chromium takes keys only from the newest master keyboard, so it ignores the person's while ours exists.
 Qt 6 can crash when a pair is removed. Both give themselves away by a hidden window.
+GTK 3 crashes when a pair is removed while it is in use, as it is by an open menu.
 """
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,9 +22,9 @@ class Neighbours(NamedTuple):
     qt6: list[str]
 
 
-def _is_qt5(pid: int | None) -> bool:
+def _has_loaded(library: bytes, pid: int | None) -> bool:
     with suppress(OSError):
-        return b"libQt5Gui" in Path(f"/proc/{pid}/maps").read_bytes()
+        return bool(re.search(library, Path(f"/proc/{pid}/maps").read_bytes()))
     return False
 
 
@@ -33,9 +35,18 @@ def find(x: Connection) -> Neighbours:
             title = x.data(window, "WM_NAME").lower()
             if title.startswith(b"chromium clipboard"):
                 found.chromium.append(windows.describe(x, window).process)
-            elif title.startswith(b"qt selection owner") and not _is_qt5(windows.pid_of(x, window)):
+            elif title.startswith(b"qt selection owner") and not _has_loaded(
+                b"libQt5Gui", windows.pid_of(x, window)
+            ):
                 found.qt6.append(windows.describe(x, window).process)
     return found
+
+
+def gtk_popup(x: Connection) -> Window | None:
+    """Chromium loads GTK too, but draws its own menus."""
+    chromium = find(x).chromium
+    others = (popup for popup in windows.popups(x) if popup.process not in chromium)
+    return next((each for each in others if _has_loaded(b"libgtk-[34]", each.pid)), None)
 
 
 def pretend_focus(x: Connection, window: Window) -> None:

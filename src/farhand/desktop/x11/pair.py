@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from xcffib import xinput, xproto
 
-from farhand.desktop.protocol import USE_REAL_MODE, DesktopError
-from farhand.desktop.x11 import neighbours, windows
+from farhand.desktop.protocol import USE_OWN_MODE, DesktopError, Window
+from farhand.desktop.x11 import grabs, keymap, neighbours, waiting, windows
 from farhand.desktop.x11.connection import GONE, Connection, connected
 
 _NAME = "Farhand"
 _CHANGE_HIERARCHY = 43
+_MENU_DEPTH = 6
 
 
 class Pair(NamedTuple):
@@ -61,8 +62,21 @@ def _remove(x: Connection) -> None:
 
 def withdraw(x: Connection) -> None:
     """Remove the pair, unless that could crash a program."""
-    if not neighbours.find(x).qt6:
+    if find(x) and not neighbours.find(x).qt6:
+        for _ in range(_MENU_DEPTH):
+            if not (menu := fragile_menu(x)):
+                break
+            with connected() as own:
+                _adopt(own)
+                own.tap([keymap.code_of(x, "escape")])
+            waiting.until_idle(x, menu)
         _remove(x)
+
+
+def fragile_menu(x: Connection) -> Window | None:
+    """One that has grabbed the pair, and so must be closed before that is removed."""
+    pair = find(x)
+    return neighbours.gtk_popup(x) if pair and grabs.is_grabbed(x, pair.keyboard) else None
 
 
 @contextmanager
@@ -85,7 +99,7 @@ def borrowed(person: Connection, own: Connection) -> Iterator[Pair]:
         raise DesktopError(
             f"Virtual input is not safe while both {chromium[0]} and {qt6[0]} are running: the first would "
             "ignore the person's keyboard until the agent's was removed, which can crash the second (Qt 6). "
-            f"Nothing was sent. Ask the person to close one. {USE_REAL_MODE}"
+            f"Nothing was sent. Ask the person to close one. {USE_OWN_MODE}"
         )
     with ExitStack() as afterwards:
         if (focused := windows.focused(person)) and focused.process in chromium:
@@ -102,6 +116,7 @@ def lent(own: Connection, pair: Pair, window: int) -> Iterator[None]:
     The person's are then left alone. Afterwards the server still lets it end a grab that it began.
     """
     with ExitStack() as afterwards:
+        afterwards.callback(unfocus, own, pair)
         with suppress(*GONE):
             before = own.xinput.XIGetClientPointer(window).reply()
             if before.deviceid != pair.pointer:

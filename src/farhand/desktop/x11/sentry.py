@@ -13,10 +13,9 @@ from select import select
 
 from xcffib import xinput, xproto
 
-from farhand.desktop.keys import NAMED
 from farhand.desktop.polling import comes_true
 from farhand.desktop.protocol import CHOICE_SECONDS, USE_OWN_MODE, Device, Window
-from farhand.desktop.x11 import grabs, keymap, windows
+from farhand.desktop.x11 import grabs, keymap, neighbours, windows
 from farhand.desktop.x11.connection import Connection
 from farhand.desktop.x11.manager import X11Manager
 from farhand.desktop.x11.pair import PERSONS
@@ -127,7 +126,7 @@ class X11Sentry:
         would aim their shortcuts at that program. So it is told again where their keys go."""
         active = self._x.numbers(self._x.root, "_NET_ACTIVE_WINDOW")[:1]
         if active not in ([], [window.id]) and window.id in self._open:
-            self._x.send_focus(window.id, True, xproto.EventMask.FocusChange)
+            self._x.announce_focus(self._open)
 
     def _trap(self, *outermost: int) -> None:
         for window in set(outermost).difference(self._open):
@@ -151,22 +150,35 @@ class X11Sentry:
         if self._is_persons_turn() or (popups and not culprit):
             return notes
         who = visible(culprit.process) if culprit else "A program"
-        if "keyboard" not in new:
-            note = (
+        if "keyboard" in new:
+            is_ended = culprit and any(self._escape() for _ in range(_ESCAPES))
+            harm = f"{who} has taken the person's keyboard. Tell them, since Escape or a click may end that."
+        else:
+            is_ended = culprit and self._closes_beside_the_person(culprit)
+            harm = (
                 f"{who} holds the person's pointer, as for a menu, so their next click will only close that. "
                 "Finish with it, or press escape."
             )
-        elif culprit and any(self._escape() for _ in range(_ESCAPES)):
-            self._grabs_seen = self._grabbed()
-            note = f"{who} took the person's keyboard, as for a menu, so that was closed. {USE_OWN_MODE}"
-        else:
-            note = f"{who} has taken the person's keyboard. Tell them, since Escape or a click may end that."
-        return [*notes, note]
+        if not is_ended:
+            return [*notes, harm]
+        self._grabs_seen = self._grabbed()
+        return [
+            *notes,
+            f"{who} took the person's keyboard, as for a menu, so that was closed. {USE_OWN_MODE}",
+        ]
+
+    def _closes_beside_the_person(self, popup: Window) -> bool:
+        """A menu of Chromium's gets the keys of all its windows, the one that the person works in too."""
+        x = self._x
+        if not ((focused := windows.focused(x)) and focused.pid == popup.pid):
+            return False
+        neighbours.end_pretence(x)
+        return comes_true(lambda: not grabs.is_grabbed(x, PERSONS.pointer), _ESCAPE_SECONDS)
 
     def _escape(self) -> bool:
         """Press it on the person's keyboard, whose keys only that program gets. True if it lets go."""
         x = self._x
-        code = keymap.keys(keymap.read(x))[NAMED["escape"].keysym].code
+        code = keymap.code_of(x, "escape")
         with x.alone():
             if grabs.is_grabbed(x, PERSONS.keyboard):
                 x.tap([code])

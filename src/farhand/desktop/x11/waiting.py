@@ -10,12 +10,14 @@ from xcffib import xproto
 
 from farhand.desktop.geometry import Point
 from farhand.desktop.polling import comes_true
+from farhand.desktop.protocol import Window
 from farhand.desktop.x11 import windows
 from farhand.desktop.x11.connection import GONE, Connection
 
 _ANSWER_SECONDS = 5
 _POINTER_SECONDS = 1
 _NO_PING_SECONDS = 0.1
+_PUT_OFF_SECONDS = 0.05
 _PING_ANSWERS = xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify  # the second for Qt
 _PROPERTY_NOTIFY = 28
 
@@ -42,10 +44,21 @@ def for_program(x: Connection, window: int) -> bool:
     return True
 
 
+def until_idle(x: Connection, window: Window) -> None:
+    """A program answers a ping as it reads its events, and may put off what they call for until afterwards.
+
+    The window may be a menu that has closed, so another of the same program is asked.
+    """
+    asked = next((each for each in windows.listed(x) if each.pid == window.pid), window)
+    if for_program(x, asked.id):
+        time.sleep(_PUT_OFF_SECONDS)
+        for_program(x, asked.id)
+
+
 def for_window_manager(x: Connection) -> None:
     """It takes no ping, but will say how wide a frame it would give to a window that is never shown."""
     question = "_NET_REQUEST_FRAME_EXTENTS"
-    if x.atom(question) in x.numbers(x.root, "_NET_SUPPORTED"):
+    if x.manager_offers(question):
         x.ask_window_manager(x.hidden_window, question)
         _answered(x, x.hidden_window, lambda event: event[0] == _PROPERTY_NOTIFY)
 
