@@ -18,7 +18,7 @@ from farhand.desktop.protocol import Desktop, Sentry, Window
 from farhand.errors import FarhandError
 
 WATCH_SECONDS = 5
-_GIVE_BACK_SECONDS = 2
+_GIVE_BACK_TRIES, _GIVE_BACK_SECONDS = 8, 0.25
 
 
 def _id(window: Window | None) -> int | None:
@@ -78,8 +78,12 @@ class _Keeper:
         return nearest is not None or self.sentry.person_chose(now)
 
     def _give_back(self, window: Window) -> bool:
-        self.sentry.give_back(window)
-        return comes_true(lambda: _id(self.sentry.look()) == window.id, _GIVE_BACK_SECONDS)
+        """A program may take it again before it is seen to be back."""
+        for _ in range(_GIVE_BACK_TRIES):
+            self.sentry.give_back(window)
+            if comes_true(lambda: _id(self.sentry.look()) == window.id, _GIVE_BACK_SECONDS):
+                return True
+        return False
 
 
 class Watch:
