@@ -114,6 +114,7 @@ async def test_the_person_may_work_in_another_window_of_the_same_chromium(displa
         "window", action="move", id=window["id"], x=700, y=50, width=560, height=500, screenshot=True
     )
     display.person("mousemove", 200, 550, "click", 1, "type", "mine")
+    settles(theirs.text, "mine")
     await desktop_client().close()  # or their click would be taken for the cause of the menu
 
     await told("so that was closed", await computer("click", x=1000, y=450, button="right"))
@@ -188,7 +189,9 @@ async def test_the_person_may_move_their_own_focus_meanwhile(display, target, pe
     display.person("type", "mine")
     settles(target.text, "mine")
 
-    display.person("key", "alt+Tab")
+    display.person("keydown", "alt", "key", "Tab")
+    settles(lambda: bool(display.popups()), True)
+    display.person("keyup", "alt")
     settles(display.active_title, "Mine")
     with person.typing():
         result = await computer("move", x=610, y=400)
