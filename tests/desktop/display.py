@@ -152,6 +152,13 @@ class Display:
 
         return self._ask(lambda connection: list(boxes(connection)))
 
+    def pointer_of(self, window):
+        """The name of the one that this window's program would grab."""
+        found = self._ask(
+            lambda connection: connection(xinput.key).XIGetClientPointer(window).reply().deviceid
+        )
+        return next(name for name, device in self.masters().items() if device == found)
+
     def has_pair(self):
         return "Farhand pointer" in self.masters()
 

@@ -78,6 +78,8 @@ async def test_input_is_real_and_nothing_reaches_the_person(display, person, lau
         before = await listed("Probe")
         await computer("drag", path=path((700, before["y"] - 8), (600, before["y"] + 42)))
         assert (await listed("Probe"))["x"] < before["x"]
+        await launch("xterm -T Second")
+        assert (await computer("key", keys="alt+tab")).data["foreground"]["title"] == "Probe"
         await computer("click", x=10, y=10, button="right")  # there is no menu that starts programs
         await computer("key", keys="alt+f4")
 

@@ -163,11 +163,16 @@ async def test_a_gtk_menu_is_closed_before_the_pair_goes_and_its_program_lives(
     assert (await listed("Mousepad"))["id"] == editor["id"]
 
 
-async def test_a_window_that_comes_a_second_later_gets_none_of_the_persons_keys(target, person):
+async def test_a_window_that_comes_a_second_later_gets_none_of_the_persons_keys(display, target, person):
     with person.typing():
         result = await computer("key", keys="f7")
         await told(f'"Late" (Target) {GIVEN_BACK}', result)
     assert target.keys() == []
+
+    # Its program had the loan of the agent's pair, which must end although that window does.
+    await computer("move", x=1050, y=120)
+    await computer("key", keys="f9")
+    assert display.pointer_of((await listed("Target"))["id"]) == "Virtual core pointer"
 
 
 async def test_the_persons_shortcuts_stay_with_their_window_when_a_program_focuses_itself(

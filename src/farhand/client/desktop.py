@@ -32,7 +32,7 @@ def _operator(road: Road) -> "Operator":
     from farhand.desktop.operator import Operator  # brings in mss and Pillow
 
     road.state.operator = road.state.operator or Operator()
-    road.state.operator.in_harness |= road.caller.actor is Actor.HARNESS_MODEL
+    road.state.operator.view.in_harness |= road.caller.actor is Actor.HARNESS_MODEL
     return road.state.operator
 
 

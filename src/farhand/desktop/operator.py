@@ -1,12 +1,12 @@
-"""The agent at the desktop: what it last saw, where its pointer is, and one action at a time."""
+"""The agent at the desktop: one action at a time, each with a report of how things then stand."""
 
 import asyncio
 import atexit
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from farhand import store
@@ -18,8 +18,9 @@ from farhand.desktop.own.display import OwnDisplay
 from farhand.desktop.platforms import open_desktop
 from farhand.desktop.protocol import Desktop, DesktopError, Window
 from farhand.desktop.screenshot import Picture, Pixels
+from farhand.desktop.view import View, in_image
 from farhand.desktop.watch import Watch
-from farhand.errors import FarhandError, InputError
+from farhand.errors import FarhandError
 from farhand.settings import Settings
 
 T = TypeVar("T")
@@ -61,33 +62,27 @@ class _Turn(NamedTuple):
         guard.check(window, self.settings.blocked_processes)
 
 
-def _in_image(window: Window, frame: Frame) -> Window:
-    return replace(window, box=frame.box_to_image(window.box))
-
-
 class Operator:
     def __init__(self) -> None:
         self.own = OwnDisplay()
+        self.view = View()
         # Always the same thread: that puts actions in order, and Windows ties input state to a thread.
         self._thread = ThreadPoolExecutor(1, "desktop")
         self._camera = screenshot.Camera()
         self._watch = Watch()
-        self._seen: Frame | None = None
-        self._seen_own = False
-        self._pointer: Point | None = None
         self._idle: threading.Timer | None = None
-        self.in_harness = False
         atexit.register(self._leave)
 
     async def screenshot(self, settings: Settings, region: Box | None) -> tuple[Picture, Report]:
         def work(turn: _Turn) -> tuple[Picture, Report]:
+            bounds = turn.desktop.bounds()
             if region:
                 box = self._frame(turn).box_to_desktop(region)
                 zoom = screenshot.magnify(box, settings.max_image_dimension)
                 picture = screenshot.encode(self._grab(turn, box), zoom)
             else:
-                picture = self._show(turn, self._grab(turn, turn.desktop.bounds()))
-            under = turn.desktop.window_at(self._pointer_on(turn.desktop.bounds()))
+                picture = self.view.show(self._grab(turn, bounds), bounds, settings)
+            under = turn.desktop.window_at(self.view.pointer_on(bounds))
             return picture, self._report(turn, self._frame(turn), under)
 
         return await self._in_turn(settings, work)
@@ -97,20 +92,20 @@ class Operator:
 
         def work(turn: _Turn) -> tuple[list[Window], Window | None]:
             frame = self._frame(turn)
-            return [_in_image(window, frame) for window in turn.desktop.windows()], turn.desktop.foreground()
+            return [in_image(window, frame) for window in turn.desktop.windows()], turn.desktop.foreground()
 
         return await self._in_turn(settings, work)
 
     async def perform(self, settings: Settings, gesture: Gesture, *, look: bool) -> Report:
         def work(turn: _Turn) -> Report:
             desktop, frame = turn.desktop, self._frame(turn)
-            path = [frame.to_desktop(point) for point in gesture.path] or [self._pointer_on(frame.bounds)]
+            path = [frame.to_desktop(point) for point in gesture.path] or [self.view.pointer_on(frame.bounds)]
             with self._acting(turn) as suspects, desktop.devices(virtual=turn.is_virtual) as devices:
                 delivery = Delivery(desktop, devices, gesture, turn.guard, turn.is_virtual, suspects)
                 try:
                     delivery.run(path, turn.cancelled)
                 finally:
-                    self._pointer = delivery.pointer or self._pointer
+                    self.view.pointer = delivery.pointer or self.view.pointer
                     if turn.is_virtual:
                         self._withdraw_later()
                 target, warnings = delivery.target, delivery.warnings
@@ -135,9 +130,8 @@ class Operator:
                 now, opened, warning = arranging.arrange(
                     turn.desktop, window, how, frame, may_focus=not turn.is_virtual
                 )
-            report = self._report(turn, frame, window, warning, sent=how.summary, look=look)
-            report.opened = [_in_image(each, frame) for each in opened]
-            return now and _in_image(now, frame), report
+            report = self._report(turn, frame, window, warning, sent=how.summary, look=look, opened=opened)
+            return now and in_image(now, frame), report
 
         return await self._in_turn(settings, work)
 
@@ -153,9 +147,7 @@ class Operator:
                 if (front := desktop.foreground()) and front.pid:  # the command may hand over to it
                     suspects.add(front.pid)
                 launched, opened = launching.launch(desktop, start, command, folder, suspects, turn.cancelled)
-            report = self._report(turn, frame, next(iter(opened), None), sent=command, look=look)
-            report.opened = [_in_image(each, frame) for each in opened]
-            return launched, report
+            return launched, self._report(turn, frame, next(iter(opened), None), look=look, opened=opened)
 
         return await self._in_turn(settings, work)
 
@@ -205,12 +197,14 @@ class Operator:
         *warnings: str | None,
         sent: str = "",
         look: bool = False,
+        opened: Sequence[Window] = (),
     ) -> Report:
         picture, trouble = self._settled(turn) if look else (None, None)
         frame = picture.frame if picture else frame
-        cursor = frame.to_image(self._pointer_on(frame.bounds))
+        cursor = frame.to_image(self.view.pointer_on(frame.bounds))
         told = [warning for warning in (*warnings, *self._watch.notes(), trouble) if warning]
-        return Report(cursor, target, turn.desktop.foreground(), told, sent, picture)
+        new = [in_image(window, frame) for window in opened]
+        return Report(cursor, target, turn.desktop.foreground(), told, sent, picture, new)
 
     def _settled(self, turn: _Turn) -> tuple[Picture | None, str | None]:
         """The action has been done by now, so what goes wrong here is only a warning."""
@@ -219,16 +213,11 @@ class Operator:
             pixels, is_still = screenshot.once_still(lambda: self._grab(turn, bounds), turn.cancelled)
         except DesktopError as error:
             return None, str(error)
-        return self._show(turn, pixels), None if is_still else "The screen was still changing in the picture."
+        picture = self.view.show(pixels, bounds, turn.settings)
+        return picture, None if is_still else "The screen was still changing in the picture."
 
     def _grab(self, turn: _Turn, box: Box) -> Pixels:
         return self.own.grab(box) if turn.is_own else self._camera.grab(turn.desktop.bounds(), box)
-
-    def _show(self, turn: _Turn, pixels: Pixels) -> Picture:
-        """A full screenshot, in whose pixels the model gives coordinates from now on."""
-        picture = screenshot.encode(pixels, self._fit(turn))
-        self._seen, self._seen_own = picture.frame, turn.is_own
-        return picture
 
     def _withdraw_later(self) -> None:
         if self._idle:
@@ -245,19 +234,7 @@ class Operator:
                 desktop.withdraw()
 
     def _frame(self, turn: _Turn) -> Frame:
-        """That of the latest full screenshot, or of the one to come."""
-        if self._seen and self._seen_own != turn.is_own:
-            raise InputError("This is not the desktop of the last screenshot. Take a full one first.")
-        if self._seen and self._seen.bounds != turn.desktop.bounds():
-            raise InputError("The desktop has changed size since the last screenshot. Take a full one first.")
-        return self._seen or self._fit(turn)
-
-    def _fit(self, turn: _Turn) -> Frame:
-        bounds, limit = turn.desktop.bounds(), turn.settings.max_image_dimension
-        return screenshot.fit(bounds, screenshot.harness_limit(bounds, limit) if self.in_harness else limit)
-
-    def _pointer_on(self, bounds: Box) -> Point:
-        return self._pointer if self._pointer and bounds.holds(self._pointer) else bounds.middle
+        return self.view.frame(turn.desktop.bounds(), turn.settings)
 
     async def _in_turn(self, settings: Settings, work: Callable[[_Turn], T]) -> T:
         def job(cancelled: threading.Event) -> T:

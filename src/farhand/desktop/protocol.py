@@ -66,6 +66,11 @@ class Window:
         return visible(f'"{self.title}" ({self.process})')
 
 
+def is_same(one: Window | None, other: Window | None) -> bool:
+    """Whatever has become of its title or its box."""
+    return (one and one.id) == (other and other.id)
+
+
 class InputDevices(Protocol):
     """A mouse and a keyboard, for the length of one action. No method leaves anything held down."""
 

@@ -14,15 +14,11 @@ from dataclasses import dataclass, field
 
 from farhand.desktop.platforms import open_desktop
 from farhand.desktop.polling import comes_true
-from farhand.desktop.protocol import Desktop, Sentry, Window
+from farhand.desktop.protocol import Desktop, Sentry, Window, is_same
 from farhand.errors import FarhandError
 
 WATCH_SECONDS = 5
 _GIVE_BACK_TRIES, _GIVE_BACK_SECONDS = 8, 0.25
-
-
-def _id(window: Window | None) -> int | None:
-    return window.id if window else None
 
 
 @dataclass
@@ -39,7 +35,7 @@ class _Keeper:
         self.sentry = sentry
         self.actions: list[_Action] = []
         self._desktop = desktop
-        self._known = set(map(_id, desktop.windows()))
+        self._known = {window.id for window in desktop.windows()}
         self._persons = sentry.look()
         sentry.admit_keys(self._persons)
 
@@ -49,7 +45,7 @@ class _Keeper:
 
     def keep_focus(self) -> list[str]:
         now, before = self.sentry.look(), self._persons
-        note = None if _id(now) == _id(before) else self._answer(now, before)
+        note = None if is_same(now, before) else self._answer(now, before)
         self.sentry.admit_keys(self._persons)
         return [note] if note and now else []
 
@@ -63,7 +59,8 @@ class _Keeper:
         else:
             self._persons = now
             note = f"{now} took the person's keyboard focus from {before}, and it could not be given back."
-        self._known.add(_id(now))
+        if now:
+            self._known.add(now.id)
         return note
 
     def _is_open(self, window: Window) -> bool:
@@ -73,15 +70,15 @@ class _Keeper:
         # The nearest ancestor counts, since the person's terminal may have started the suspect too.
         lineage = self._desktop.lineage(now) if now else []
         nearest = next((pid for pid in lineage if pid in self.suspects or pid == before.pid), None)
-        if nearest in self.suspects:
-            return _id(now) in self._known and self.sentry.person_chose(now)
+        if now and nearest in self.suspects:
+            return now.id in self._known and self.sentry.person_chose(now)
         return nearest is not None or self.sentry.person_chose(now)
 
     def _give_back(self, window: Window) -> bool:
         """A program may take it again before it is seen to be back."""
         for _ in range(_GIVE_BACK_TRIES):
             self.sentry.give_back(window)
-            if comes_true(lambda: _id(self.sentry.look()) == window.id, _GIVE_BACK_SECONDS):
+            if comes_true(lambda: is_same(self.sentry.look(), window), _GIVE_BACK_SECONDS):
                 return True
         return False
 

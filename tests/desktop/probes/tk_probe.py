@@ -39,6 +39,7 @@ def open_dialog():
     dialog.title("Late")
     dialog.geometry("200x100+950+50")
     dialog.bind("<KeyPress>", lambda event: tell("key", key=event.keysym))
+    dialog.bind("<F9>", lambda _: dialog.destroy())
     dialog.wait_visibility()
     tell("dialog")
 

@@ -9,8 +9,8 @@
   <desktops><number>1</number></desktops>
   <keyboard>
     <keybind key="A-F4"><action name="Close"/></keybind>
-    <keybind key="A-Tab"><action name="NextWindow"><dialog>none</dialog><raise>yes</raise></action></keybind>
-    <keybind key="A-S-Tab"><action name="PreviousWindow"><dialog>none</dialog><raise>yes</raise></action></keybind>
+    <keybind key="A-Tab"><action name="NextWindow"><interactive>no</interactive></action></keybind>
+    <keybind key="A-S-Tab"><action name="PreviousWindow"><interactive>no</interactive></action></keybind>
   </keyboard>
   <mouse>
     <context name="Client Titlebar Top Bottom Left Right TLCorner TRCorner BLCorner BRCorner">

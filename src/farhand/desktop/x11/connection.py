@@ -17,7 +17,8 @@ GONE = (xproto.WindowError, xproto.DrawableError)
 """What any request about a window raises once the window has closed."""
 
 _PROPERTY_WORDS = 4096
-_KEY_PRESS, _KEY_RELEASE, _ENTER_NOTIFY, _FOCUS_IN, _FOCUS_OUT, _CLIENT_MESSAGE = 2, 3, 7, 9, 10, 33
+_KEY_PRESS, _KEY_RELEASE, _CLIENT_MESSAGE = 2, 3, 33
+_ENTER_NOTIFY, _LEAVE_NOTIFY, _FOCUS_IN, _FOCUS_OUT = 7, 8, 9, 10
 _EVENT_BYTES = 32
 _ALL_PLANES = 0xFFFFFFFF
 _SAME_SCREEN_AND_FOCUSED = 0b11
@@ -112,11 +113,12 @@ class Connection:
         event = struct.pack(f"=BBxxII{len(numbers)}I", _CLIENT_MESSAGE, 32, window, self.atom(kind), *numbers)
         self.core.SendEvent(False, to, mask, event.ljust(32, b"\0"), is_checked=True).check()
 
-    def send_enter(self, window: int, x: int, y: int) -> None:
-        """Tell a window's program that a pointer has come in, at (x, y) on the screen, with the keyboard."""
-        head = struct.pack("=BB6xII4x", _ENTER_NOTIFY, xproto.NotifyDetail.Nonlinear, self.root, window)
+    def send_crossing(self, window: int, x: int, y: int, *, is_inside: bool) -> None:
+        """Tell a window's program that a pointer has come or gone with the keyboard, at that point."""
+        kind = _ENTER_NOTIFY if is_inside else _LEAVE_NOTIFY
+        head = struct.pack("=BB6xII4x", kind, xproto.NotifyDetail.Nonlinear, self.root, window)
         event = head + struct.pack("=hh7xB", x, y, _SAME_SCREEN_AND_FOCUSED)
-        self.core.SendEvent(False, window, 0, event, is_checked=True).check()
+        self._send(window, 0, event)
 
     def send_focus(self, window: int, has_focus: bool) -> None:
         """Say so to the window's program alone. The focus does not move."""
@@ -131,7 +133,10 @@ class Connection:
             self._send_focus(_FOCUS_IN, detail, window, xproto.EventMask.FocusChange)
 
     def _send_focus(self, kind: int, detail: int, window: int, mask: int) -> None:
-        event = struct.pack("=BBxxI24x", kind, detail, window)
+        self._send(window, mask, struct.pack("=BBxxI24x", kind, detail, window))
+
+    def _send(self, window: int, mask: int, event: bytes) -> None:
+        """The window may have closed."""
         self.core.SendEvent(False, window, mask, event, is_checked=True).discard_reply()
 
     def manager_offers(self, request: str) -> bool:

@@ -16,6 +16,7 @@ from farhand.desktop.protocol import (
     Device,
     Kind,
     Window,
+    is_same,
 )
 from farhand.desktop.x11 import frames, grabs, neighbours, pair, waiting, windows
 from farhand.desktop.x11.connection import GONE, Connection
@@ -109,6 +110,7 @@ class VirtualDevices(RealDevices):
     """The keyboard is never given a focus: a window manager would take that for the person's."""
 
     _is_dragging = False
+    _borrower: Window | None = None
 
     @cached_property
     def _pair(self) -> pair.Pair:
@@ -151,9 +153,8 @@ class VirtualDevices(RealDevices):
     def _keyboard(self) -> Keyboard:
         # Tk takes keys once it sees a pointer enter, which the server hides if the person's is there already.
         target, hovered = self.key_target(self._point), windows.under_pointer(self._person)
-        if target and hovered and target.id == hovered.id:
-            with suppress(*GONE):
-                self._own.send_enter(target.id, *self._point)
+        if target and is_same(target, hovered):
+            self._own.send_crossing(target.id, *self._point, is_inside=True)
         return super()._keyboard
 
     @contextmanager
@@ -177,6 +178,7 @@ class VirtualDevices(RealDevices):
             grabs.stop_intercepting(own, device, window, kind, button)
 
     def press(self, chord: Chord) -> None:
+        waiting.for_window_manager(self._person)  # which lets go of its shortcuts while it reloads a keymap
         self._lend_pair()
         super().press(chord)
 
@@ -195,8 +197,9 @@ class VirtualDevices(RealDevices):
 
     def _lend_pair(self) -> Window | None:
         """To the window under the pointer, which is given."""
-        if target := windows.at(self._person, self._point):
+        target = windows.at(self._person, self._point)
+        if target and not is_same(target, self._borrower):
+            self._borrower = target
             self._at_the_end.enter_context(pair.lent(self._own, self._pair, target.id))
-            with suppress(*GONE):
-                neighbours.pretend_focus(self._person, target)
+            neighbours.pretend_focus(self._person, target)
         return target

@@ -52,14 +52,19 @@ def gtk_popup(x: Connection) -> Window | None:
 def pretend_focus(x: Connection, window: Window) -> None:
     """Chromium closes a menu or a list of options when its window is not active, as it is not once our
     pointer has gone. So it is told that it has the focus, which also keeps it from asking for that."""
-    if window.process in find(x).chromium and x.data(window.id, "WM_STATE"):
-        x.send_focus(window.id, True)
+    with suppress(*GONE):
+        if window.process in find(x).chromium and x.data(window.id, "WM_STATE"):
+            x.send_focus(window.id, True)
 
 
-def end_pretence(x: Connection) -> None:
-    chromium = find(x).chromium
+def end_pretence(x: Connection) -> bool:
+    """False if there is no window that it could apply to."""
+    if not (chromium := find(x).chromium):
+        return False
+    listed = [window.id for window in windows.listed(x) if window.process in chromium]
     with x.alone():
-        focus = windows.around_focus(x)
-        for window in windows.listed(x) if chromium else ():
-            if window.process in chromium and window.id not in focus:
-                x.send_focus(window.id, False)
+        unfocused = set(listed).difference(windows.around_focus(x))
+        for window in unfocused:
+            x.send_focus(window, False)
+            x.send_crossing(window, 0, 0, is_inside=False)  # a pointer inside also makes it active
+    return bool(unfocused)

@@ -4,6 +4,7 @@ There is one, with a fixed name, for all Farhand processes. `neighbours` says wh
 """
 
 import io
+import itertools
 import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -126,9 +127,11 @@ def lent(own: Connection, pair: Pair, window: int) -> Iterator[None]:
 
 
 def _give_pointer(x: Connection, window: int, pointer: int) -> None:
-    """The server needs only the program's range of ids, so this works even if the window has closed."""
-    with suppress(*GONE):
-        x.xinput.XISetClientPointer(window, pointer, is_checked=True).check()
+    """The program is named by any window of its own, and the action may have closed that one."""
+    for each in itertools.chain([window], windows.siblings(x, window)):
+        with suppress(*GONE):
+            x.xinput.XISetClientPointer(each, pointer, is_checked=True).check()
+            return
 
 
 def unfocus(x: Connection, pair: Pair) -> None:

@@ -159,7 +159,17 @@ def focused(x: Connection) -> Window | None:
     return None
 
 
-def is_the_managers(x: Connection, window: int) -> bool:
+def _have_one_maker(x: Connection, one: int, other: int) -> bool:
     """The windows of one connection have ids that differ only in their low bits."""
-    high_bits = ~x.setup.resource_id_mask
-    return any(window & high_bits == its & high_bits for its in x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK"))
+    return not (one ^ other) & ~x.setup.resource_id_mask
+
+
+def is_the_managers(x: Connection, window: int) -> bool:
+    return any(_have_one_maker(x, window, its) for its in x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK"))
+
+
+def siblings(x: Connection, window: int) -> Iterator[int]:
+    """The top-level windows of the program that made this one, even if this one has closed."""
+    for each in (*x.core.QueryTree(x.root).reply().children, *x.numbers(x.root, "_NET_CLIENT_LIST")):
+        if _have_one_maker(x, window, each):
+            yield each
