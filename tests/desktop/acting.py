@@ -12,7 +12,7 @@ from farhand import Client
 from farhand.errors import FarhandError
 from farhand.gate.caller import Caller
 
-PATIENCE_SECONDS = 15
+PATIENCE_SECONDS = 40
 """Only keeps a broken test from hanging."""
 
 

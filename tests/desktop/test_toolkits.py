@@ -96,7 +96,7 @@ async def test_qt_gives_the_focus_back_and_keeps_the_pair_until_it_is_released(d
 async def test_a_focus_that_cannot_be_given_back_is_told(display, monkeypatch):
     """Windows may ignore the request, which is scripted here."""
     monkeypatch.setattr("farhand.desktop.watch._GIVE_BACK_TRIES", 1)
-    monkeypatch.setattr("farhand.desktop.x11.manager.X11Manager.activate", lambda *_: None)
+    monkeypatch.setattr("farhand.desktop.x11.sentry.X11Sentry.give_back", lambda *_: None)
     target = display.open("Target", 500, 250, toolkit="qt")
     settles(lambda: [event["has"] for event in target.events("focus")][-1:], [True])
     display.open("Own", 20, 20)

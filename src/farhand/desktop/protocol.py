@@ -135,6 +135,8 @@ class Sentry(Protocol):
     def person_chose(self, window: Window | None) -> bool:
         """Whether the person has just done something that would move the focus there."""
 
+    def is_shown(self, window: Window) -> bool: ...
+
     def give_back(self, window: Window) -> None:
         """Ask for the focus to return there."""
 

@@ -51,7 +51,7 @@ class _Keeper:
 
     def _answer(self, now: Window | None, before: Window | None) -> str:
         """To a move of the focus. A window manager may pass through no window on its way to one."""
-        if not before or not self._is_open(before) or self._is_persons_doing(now, before):
+        if not before or not self.sentry.is_shown(before) or self._is_persons_doing(now, before):
             self._persons = now
             note = f"The person's keyboard focus moved from {before or 'no window'} to {now}."
         elif self._give_back(before):
@@ -62,9 +62,6 @@ class _Keeper:
         if now:
             self._known.add(now.id)
         return note
-
-    def _is_open(self, window: Window) -> bool:
-        return any(each.id == window.id and not each.is_minimised for each in self._desktop.windows())
 
     def _is_persons_doing(self, now: Window | None, before: Window) -> bool:
         # The nearest ancestor counts, since the person's terminal may have started the suspect too.

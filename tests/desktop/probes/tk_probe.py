@@ -34,14 +34,15 @@ def changed(_):
         field.edit_modified(False)
 
 
-def open_dialog():
+def open_dialog_later(_):
     dialog = tkinter.Toplevel()
+    dialog.withdraw()
     dialog.title("Late")
     dialog.geometry("200x100+950+50")
     dialog.bind("<KeyPress>", lambda event: tell("key", key=event.keysym))
     dialog.bind("<F9>", lambda _: dialog.destroy())
-    dialog.wait_visibility()
-    tell("dialog")
+    dialog.bind("<Map>", lambda _: tell("dialog"))
+    root.after(1000, dialog.deiconify)
 
 
 def open_helpers(_):
@@ -75,7 +76,7 @@ field.bind("<Double-Button-1>", lambda event: (tell("double"), tell_pointer("pre
 field.bind("<Control-a>", select_all)
 field.bind("<F5>", lambda _: fade(20))
 field.bind("<F6>", open_helpers)
-field.bind("<F7>", lambda _: root.after(1000, open_dialog))
+field.bind("<F7>", open_dialog_later)
 field.bind("<F8>", lambda _: root.focus_force())
 field.bind("<F9>", lambda _: root.destroy())
 field.bind("<<Modified>>", changed)

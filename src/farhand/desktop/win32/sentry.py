@@ -35,6 +35,9 @@ class Win32Sentry:
     def person_chose(self, window: Window | None) -> bool:
         return time.monotonic() - self._chose_at < CHOICE_SECONDS
 
+    def is_shown(self, window: Window) -> bool:
+        return bool(user32.IsWindowVisible(window.id) and not user32.IsIconic(window.id))
+
     def give_back(self, window: Window) -> None:
         """Windows may refuse, since we are not in the foreground."""
         user32.SetForegroundWindow(window.id)

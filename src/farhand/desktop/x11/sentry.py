@@ -7,13 +7,14 @@ import math
 import struct
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from select import select
 
 from xcffib import xinput, xproto
 
 from farhand.desktop.protocol import CHOICE_SECONDS, USE_COMPUTER_WINDOW, Window, is_same
 from farhand.desktop.x11 import keymap, rescue, windows
-from farhand.desktop.x11.connection import Connection
+from farhand.desktop.x11.connection import GONE, Connection
 from farhand.desktop.x11.manager import X11Manager
 from farhand.desktop.x11.pair import PERSONS
 from farhand.desktop.x11.traps import Traps
@@ -33,6 +34,7 @@ class X11Sentry:
         self._chose_at = self._pointed_at = -math.inf
         self._pointer = windows.pointer(x)
         self._grabbed = rescue.grabbed(x)
+        self._focused: Window | None = None
         self._notes: list[str] = []
         codes = keymap.modifier_codes(x)
         self._shortcut_keys = codes[_ALT] | codes[_SUPER]
@@ -57,7 +59,8 @@ class X11Sentry:
             self._note(event)
         if (pointer := windows.pointer(self._x)) != self._pointer:
             self._pointer, self._pointed_at = pointer, time.monotonic()
-        return windows.focused(self._x)
+        self._focused = windows.focused(self._x)
+        return self._focused
 
     def _note(self, event: bytes) -> None:
         x, kind = self._x, event[0] & 0x7F
@@ -86,8 +89,19 @@ class X11Sentry:
         is_holding = self._x.core.QueryPointer(self._x.root).reply().mask & (_ANY_BUTTON | _ALT | _SUPER)
         return bool(is_holding) or time.monotonic() - self._chose_at < CHOICE_SECONDS
 
+    def is_shown(self, window: Window) -> bool:
+        with suppress(*GONE):
+            state = self._x.core.GetWindowAttributes(window.id).reply().map_state
+            return state == xproto.MapState.Viewable and not windows.has_state(self._x, window.id, "HIDDEN")
+        return False
+
     def give_back(self, window: Window) -> None:
-        X11Manager(self._x).activate(window)
+        """The window manager may be slow, and a key that is held is lost if its trap's window closes. So the
+        focus is also set at once, except from a dialog of the same program, which may be modal."""
+        x, spared = self._x, self._traps.spared
+        if window.id in spared and not (self._focused and self._focused.pid == window.pid):
+            x.core.SetInputFocus(xproto.InputFocus.PointerRoot, spared[0], 0, is_checked=True).discard_reply()
+        X11Manager(x).activate(window)
 
     def admit_keys(self, window: Window | None) -> None:
         x, traps = self._x, self._traps
