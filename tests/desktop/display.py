@@ -43,6 +43,7 @@ class Display:
             "LC_ALL": "C.UTF-8",
             "XDG_RUNTIME_DIR": str(folder),
         }
+        self.person("key", "shift")  # a keyboard's first key changes the keymap, which programs then reload
         self.start("openbox", program("openbox"), "--sm-disable", "--startup", """echo '{"kind": "ready"}'""")
 
     def close(self):

@@ -19,7 +19,6 @@ class Person:
         self._display = display
         self._file = display.folder / "typed"
         self._sent = ""
-        display.person("key", "shift")  # a keyboard's first key makes the window manager reload its shortcuts
         script = f"stty -icanon -echo; cat >{self._file}"
         self.xterm = display.spawn(
             "xterm", program("xterm"), "-T", "Mine", "-geometry", "20x4+0+710", "-e", script

@@ -15,7 +15,6 @@ async def test_virtual_input_arrives_and_the_person_keeps_their_pointer_and_focu
     target = display.open("Target", 500, 250, toolkit=toolkit)
     own = display.open("Own", 20, 20)
     display.point_at(100, 120)
-    display.person("key", "shift")  # a keyboard that has been used passes changes of its layout on
     before, keymap = display.persons_state(), display.keymap()
 
     result = await edit(target)

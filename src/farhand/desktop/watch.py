@@ -35,13 +35,18 @@ class _Keeper:
         self.sentry = sentry
         self.actions: list[_Action] = []
         self._desktop = desktop
-        self._known = {window.id for window in desktop.windows()}
+        self._known: set[int] = set()
+        self.note_windows()
         self._persons = sentry.look()
         sentry.admit_keys(self._persons)
 
     @property
     def suspects(self) -> set[int]:
         return {pid for action in self.actions for pid in action.pids.copy()}
+
+    def note_windows(self) -> None:
+        """The person may choose one that is there already. A new one of a suspect's is never their choice."""
+        self._known.update(window.id for window in self._desktop.windows())
 
     def keep_focus(self) -> list[str]:
         now, before = self.sentry.look(), self._persons
@@ -101,6 +106,7 @@ class Watch:
                 action.watched_until = time.monotonic() + WATCH_SECONDS
                 if keeper is self._keeper:
                     self._look(keeper)
+                    keeper.note_windows()
 
     def notes(self) -> list[str]:
         """What has happened since this was last asked."""
@@ -139,7 +145,6 @@ class Watch:
 
     def _look(self, keeper: _Keeper) -> None:
         self._notes += keeper.keep_focus()
-        if all(
-            each.watched_until < math.inf for each in keeper.actions
-        ):  # a running one has grabs of its own
+        is_acting = any(each.watched_until == math.inf for each in keeper.actions)
+        if not is_acting:  # an action has grabs of its own
             self._notes += keeper.sentry.undo_grabs(keeper.suspects)
