@@ -12,6 +12,7 @@ from farhand.gate import audit
 from tests.desktop.acting import Probe, clicked, settles
 from tests.desktop.display import PROBES, SYSTEM_PYTHON
 from tests.page.clicks import button, composer, dialog, open_folder, open_settings
+from tests.support import processes
 from tests.support.model import use
 
 pytestmark = pytest.mark.linux
@@ -85,6 +86,11 @@ def test_the_person_switches_it_on_watches_it_and_uses_it(page, harness, server,
     page.keyboard.press("Shift+Escape")
     expect(page.get_by_label("Type on the agent’s desktop")).not_to_be_focused()
     assert [record.tool for record in audit.recent(100, "(desktop)")] == ["computer_launch"]
+
+    [python] = processes.those(harness.processes(), lambda each: "farhand.harness.bridge" in each.cmdline())
+    python.terminate()
+    expect(page.get_by_text("Not running.")).to_be_visible()
+    settles(lambda: processes.named("Xvfb", harness.processes()), [])
 
 
 async def test_a_picture_is_sent_only_when_it_is_new_and_looking_starts_nothing(ask, client, configure):
