@@ -4,6 +4,7 @@ There is one, with a fixed name, for all Farhand processes. `neighbours` says wh
 """
 
 import io
+import itertools
 import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,12 +12,13 @@ from typing import NamedTuple
 
 from xcffib import xinput, xproto
 
-from farhand.desktop.protocol import USE_REAL_MODE, DesktopError
-from farhand.desktop.x11 import neighbours, windows
+from farhand.desktop.protocol import USE_OWN_MODE, DesktopError, Window
+from farhand.desktop.x11 import grabs, keymap, neighbours, waiting, windows
 from farhand.desktop.x11.connection import GONE, Connection, connected
 
 _NAME = "Farhand"
 _CHANGE_HIERARCHY = 43
+_MENU_DEPTH = 6
 
 
 class Pair(NamedTuple):
@@ -24,7 +26,11 @@ class Pair(NamedTuple):
     keyboard: int
 
 
-def _find(x: Connection) -> Pair | None:
+PERSONS = Pair(2, 3)
+"""The pair that the server starts with always has these ids."""
+
+
+def find(x: Connection) -> Pair | None:
     for device in x.xinput.XIQueryDevice(xinput.Device.AllMaster).reply().infos:
         if device.name.buf() == f"{_NAME} pointer".encode():
             return Pair(device.deviceid, device.attachment)
@@ -40,25 +46,38 @@ def _change_hierarchy(x: Connection, kind: int, details: bytes) -> None:
 
 def _adopt(x: Connection) -> Pair:
     """Make the pair if need be. From now on, XTEST and core requests on this connection apply to it."""
-    if not _find(x):
+    if not find(x):
         details = struct.pack("=H??", len(_NAME), True, True) + _NAME.encode()  # sends core events; enabled
         _change_hierarchy(x, xinput.HierarchyChangeType.AddMaster, details)
-    pair = _find(x)
+    pair = find(x)
     assert pair
     x.xinput.XISetClientPointer(0, pair.pointer, is_checked=True).check()
     return pair
 
 
 def _remove(x: Connection) -> None:
-    if pair := _find(x):
+    if pair := find(x):
         details = struct.pack("=HBxHH", pair.pointer, xinput.ChangeMode.Float, 0, 0)
         _change_hierarchy(x, xinput.HierarchyChangeType.RemoveMaster, details)
 
 
 def withdraw(x: Connection) -> None:
     """Remove the pair, unless that could crash a program."""
-    if not neighbours.find(x).qt6:
+    if find(x) and not neighbours.find(x).qt6:
+        for _ in range(_MENU_DEPTH):
+            if not (menu := fragile_menu(x)):
+                break
+            with connected() as own:
+                _adopt(own)
+                own.tap([keymap.code_of(x, "escape")])
+            waiting.until_idle(x, menu)
         _remove(x)
+
+
+def fragile_menu(x: Connection) -> Window | None:
+    """One that has grabbed the pair, and so must be closed before that is removed."""
+    pair = find(x)
+    return neighbours.gtk_popup(x) if pair and grabs.is_grabbed(x, pair.keyboard) else None
 
 
 @contextmanager
@@ -77,11 +96,11 @@ def _keys_held_back(person: Connection) -> Iterator[None]:
 def borrowed(person: Connection, own: Connection) -> Iterator[Pair]:
     """The pair, as the input of `own`, for one action. Beside Chromium it lasts no longer than that."""
     chromium, qt6 = neighbours.find(person)
-    if chromium and qt6 and not _find(person):
+    if chromium and qt6 and not find(person):
         raise DesktopError(
             f"Virtual input is not safe while both {chromium[0]} and {qt6[0]} are running: the first would "
             "ignore the person's keyboard until the agent's was removed, which can crash the second (Qt 6). "
-            f"Nothing was sent. Ask the person to close one. {USE_REAL_MODE}"
+            f"Nothing was sent. Ask the person to close one. {USE_OWN_MODE}"
         )
     with ExitStack() as afterwards:
         if (focused := windows.focused(person)) and focused.process in chromium:
@@ -89,6 +108,36 @@ def borrowed(person: Connection, own: Connection) -> Iterator[Pair]:
         if chromium:
             afterwards.callback(withdraw, person)
         yield _adopt(own)
+
+
+@contextmanager
+def lent(own: Connection, pair: Pair, window: int) -> Iterator[None]:
+    """A program that knows of only one pointer and keyboard takes ours for them, as when its menu grabs both.
+
+    The person's are then left alone. Afterwards the server still lets it end a grab that it began.
+    """
+    with ExitStack() as afterwards:
+        afterwards.callback(unfocus, own, pair)
+        with suppress(*GONE):
+            before = own.xinput.XIGetClientPointer(window).reply()
+            if before.deviceid != pair.pointer:
+                own.xinput.XISetClientPointer(window, pair.pointer, is_checked=True).check()
+                afterwards.callback(_give_pointer, own, window, before.deviceid or PERSONS.pointer)
+        yield
+
+
+def _give_pointer(x: Connection, window: int, pointer: int) -> None:
+    """The program is named by any window of its own, and the action may have closed that one."""
+    for each in itertools.chain([window], windows.siblings(x, window)):
+        with suppress(*GONE):
+            x.xinput.XISetClientPointer(each, pointer, is_checked=True).check()
+            return
+
+
+def unfocus(x: Connection, pair: Pair) -> None:
+    """A program may have focused our keyboard, and keys would then go to a window that was not checked."""
+    if x.xinput.XIGetFocus(pair.keyboard).reply().focus != xproto.InputFocus.PointerRoot:
+        x.xinput.XISetFocus(xproto.InputFocus.PointerRoot, 0, pair.keyboard)
 
 
 def warning(x: Connection) -> str | None:
@@ -103,7 +152,7 @@ def warning(x: Connection) -> str | None:
 
 def exists() -> bool:
     with connected() as x:
-        return _find(x) is not None
+        return find(x) is not None
 
 
 def remove() -> None:
