@@ -1,3 +1,3 @@
-from farhand.cli.app import main
+from farhand.cli.entry import main
 
 main()

@@ -134,7 +134,7 @@ def have_a_yes_remembered(page, server, model):
 
 def follow_a_file(page, server):
     open_files(page)
-    expect(page.get_by_title("web:/srv/shop", exact=True)).to_be_visible()
+    expect(page.get_by_title("ssh://web/srv/shop", exact=True)).to_be_visible()
     expect(page.locator("[data-path-label]:visible")).to_have_count(1)  # and not the mirror's too
     expect(button(page, "out")).to_be_visible()
     expect(button(page, "AGENTS.md")).to_have_count(0)

@@ -86,7 +86,7 @@ def test_remote_and_local_folders_side_by_side(server, web, page, browser, isola
     server.put(f"/srv/app/{MARKUP}/notes.txt", "")
     open_folder(page, "box", "/srv/app")
     open_files(page)
-    expect(page.get_by_title("box:/srv/app", exact=True)).to_be_visible()
+    expect(page.get_by_title("ssh://box/srv/app", exact=True)).to_be_visible()
     expect(button(page, MARKUP)).to_be_visible()
     expect(page.locator("[data-open-target]")).to_have_count(1)
     expect(button(page, "Open in VS Code")).to_have_count(0)

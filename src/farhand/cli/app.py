@@ -1,9 +1,5 @@
 """The `farhand` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
-import atexit
-import gc
-import io
-import sys
 from typing import Annotated
 
 import typer
@@ -25,8 +21,7 @@ from farhand.cli import (
     server,
     workspace,
 )
-from farhand.cli.output import complain
-from farhand.errors import FarhandError
+from farhand.cli.entry import main as main  # the script of an older editable install calls it here
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in (
@@ -61,15 +56,3 @@ def _options(
     ] = False,
 ) -> None:
     """Let an AI agent work on remote servers over your own ssh."""
-
-
-def main() -> None:
-    gc.set_threshold(50_000)  # importing makes many objects and little garbage
-    atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes a fifth of a short command
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # any name prints, in any locale
-    try:
-        app(prog_name="farhand")
-    except (FarhandError, OSError) as error:
-        complain(error)
-        sys.exit(1)

@@ -1,15 +1,12 @@
 """`farhand exec`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from farhand.cli.aliases import complete_target
-from farhand.cli.running import with_client
-
-if TYPE_CHECKING:
-    from farhand.client.client import Client
+from farhand.cli.running import run_command
 
 app = typer.Typer()
 
@@ -57,11 +54,4 @@ def execute(
     Exit code 255 also means that the command could not be run, or that its end was not seen.
     """
     script = " ".join(command[1:] if command[0] == "--" else command)
-
-    async def run(client: "Client") -> int:
-        from farhand.cli.streaming import run_in_terminal
-        from farhand.client.fleets import Rollout
-
-        return await run_in_terminal(client, target, script, Rollout(parallel, stop_on_failure))
-
-    raise typer.Exit(with_client(run, "exec", target))
+    raise typer.Exit(run_command(target, script, parallel, stop_on_failure))

@@ -29,3 +29,15 @@ def with_client(work: Callable[["Client"], Awaitable[T]], tool: str | None = Non
             return await work(client)
 
     return run_until_signalled(run())
+
+
+def run_command(target: str, script: str, parallel: int | None = None, stop_on_failure: bool = False) -> int:
+    """`farhand exec`, and its exit code."""
+
+    async def run(client: "Client") -> int:
+        from farhand.cli.streaming import run_in_terminal
+        from farhand.client.fleets import Rollout
+
+        return await run_in_terminal(client, target, script, Rollout(parallel, stop_on_failure))
+
+    return with_client(run, "exec", target)

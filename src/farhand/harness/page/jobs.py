@@ -2,19 +2,17 @@
 
 from typing import Any
 
-from rich.text import Text
-
 from farhand.gate.redaction import redact
 from farhand.harness.wire import Call, Method
 from farhand.jobs.job import Job
 from farhand.jobs.records import Record
+from farhand.output.redraws import as_last_drawn
 from farhand.text import visible
 
 
 def _as_on_a_terminal(output: str) -> str:
     """Without colours, and with a progress bar's last state only."""
-    lines = (line.rstrip("\r") for line in output.rstrip().split("\n"))
-    return visible(redact(Text.from_ansi("\n".join(lines)).plain), keep="\n\t")
+    return visible(redact(as_last_drawn(output).replace("\r", "").rstrip()), keep="\n\t")
 
 
 def _shown(record: Record, job: Job | None) -> dict[str, Any]:

@@ -14,7 +14,17 @@ import { ServersPage } from "./servers/page.js";
 import { PluginSettings, SettingsPage } from "./settings.js";
 
 const JOBS_PANEL = "farhand-jobs";
-const STYLES = ["parts", "servers", "folders", "activity", "places", "approval", "changes", "desktop"];
+const STYLES = [
+  "parts",
+  "servers",
+  "folders",
+  "activity",
+  "places",
+  "approval",
+  "changes",
+  "desktop",
+  "logs",
+];
 
 /** @param {string} name */
 function addStyles(name) {

@@ -2,6 +2,7 @@
 // While one of these shows, styles/places.css hides that path and the buttons that open it in a local program.
 import { h, occupy, ui } from "./harness.js";
 import { t } from "./language.js";
+import { ShowTheEnd, Unpacked } from "./logs.js";
 import { box, ServerIcon, tag } from "./parts.js";
 import { useAnswer } from "./python.js";
 
@@ -32,15 +33,17 @@ function ConversationPlace(props) {
   );
 }
 
-/** @param {{absolutePath: string}} props */
-function PanePlace({ absolutePath: path }) {
+/** @param {{absolutePath: string, isDocument?: boolean}} props */
+function PanePlace({ absolutePath: path, isDocument }) {
   /** @type {Place | null | undefined} */
   const place = useAnswer("folders.place", { path }, (found) => found !== null && REFRESH_MS).data;
   if (!place) return null;
+  const url = `ssh://${place.alias}${place.path}`;
   return box(
     "place pane-path",
     h(ServerIcon, { size: 14 }),
-    h(ui.PathLabel, { path: `${place.alias}:${place.path}` }),
+    h(ui.PathLabel, { path: url }),
+    isDocument && h(ShowTheEnd, { path, title: url }),
     h("span", { role: "status" }, place.lost && tag(t("place.lost"), "warning")),
   );
 }
@@ -49,13 +52,16 @@ function PanePlace({ absolutePath: path }) {
 function NoLocalProgram({ absolutePath: path }) {
   /** @type {Place | null | undefined} */
   const place = useAnswer("folders.place", { path }).data;
-  return place && h("p", { className: "fh-place fh-hint" }, t("place.noProgram", { alias: place.alias }));
+  if (!place) return null;
+  const otherwise = h("p", { className: "fh-hint" }, t("place.noProgram", { alias: place.alias }));
+  return box("place unpreviewable", h(Unpacked, { path, otherwise }));
 }
 
 const OCCUPANTS = {
   "conversation.session.header.utilities": ConversationPlace,
   "sidebar.right.tab.files.actions": PanePlace,
-  "sidebar.right.tab.document.actions": PanePlace,
+  "sidebar.right.tab.document.actions": (/** @type {{absolutePath: string}} */ props) =>
+    h(PanePlace, { ...props, isDocument: true }),
   "sidebar.right.tab.document.unpreviewable": NoLocalProgram,
 };
 
