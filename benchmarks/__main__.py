@@ -2,11 +2,15 @@
 
 import argparse
 
-from benchmarks import calls, checkpoints, copying, endurance, fleets, screenshot, startup, steps
+from benchmarks import calls, checkpoints, copying, endurance, fleets, screenshot, startup, steps, tools
 
 GROUPS = {
     "steps": steps.remote_steps,
     "command": calls.command,
+    "exec": calls.cold_exec,
+    "changes": tools.changes,
+    "large-log": tools.large_log,
+    "glob": tools.glob,
     "sandbox": calls.sandbox,
     "checkpoints": checkpoints.checkpoints,
     "first-call": calls.first_call,

@@ -52,8 +52,8 @@ async def test_a_quiet_command_is_not_taken_for_a_dead_link(fleet, start_server,
     monkeypatch.setattr(liveness, "SILENT_TICKS", 50)  # the shell driver's pulse comes every second
     ticks, watch = [], liveness.Watchdog.__init__
 
-    def counting_ticks(watchdog, on_tick, on_silence):
-        watch(watchdog, lambda: ticks.append(None) or on_tick(), on_silence)
+    def counting_ticks(watchdog, on_tick, *others):
+        watch(watchdog, lambda: ticks.append(None) or on_tick(), *others)
 
     monkeypatch.setattr(liveness.Watchdog, "__init__", counting_ticks)
     far = Far(server, await fleet.host("box"), "/srv/work")

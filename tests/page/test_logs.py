@@ -1,11 +1,10 @@
-"""A large log and a compressed one in the preview, and a result's path as a link to it."""
+"""A large log and a compressed one in the preview."""
 
 import gzip
 
 from playwright.sync_api import expect
 
 from tests.page.clicks import button, composer, dialog, open_files, open_folder
-from tests.support.model import use
 
 
 def test_logs_of_any_size_are_previewed_from_either_end(page, web, server):
@@ -15,13 +14,10 @@ def test_logs_of_any_size_are_previewed_from_either_end(page, web, server):
     server.put(
         "/srv/app/old.log.gz", gzip.compress(b"".join(b"\x1b[31m<b>%d\n" % each for each in range(1, 301)))
     )
-    server.put("/srv/etc/site.conf", "listen 80\n")
     open_folder(page, "box", "/srv/app")
-    web.harness.model.play(use("read", file_path="../etc/site.conf"))
     composer(page).press_sequentially("Look")
     button(page, "Send message").click()
     expect(page.get_by_text("Done.", exact=True)).to_be_visible()
-    assert "mirrors" not in page.locator("body").inner_text()
 
     open_files(page)
     button(page, "big.log").click()

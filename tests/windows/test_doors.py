@@ -63,9 +63,18 @@ def test_the_cli_runs_copies_and_opens_with_no_control_master(ssh_calls, tmp_pat
     assert [option for option in options if "Control" in option or option in ("-M", "-S")] == []
 
 
-async def test_the_mcp_server_reaches_a_server_and_the_desktop(ssh_calls, target):
-    async with mcp.mcp_client(f"box:{FOLDER}") as client:
+async def test_the_mcp_server_reaches_a_server_and_the_desktop(ssh_calls, target, tmp_path):
+    async with mcp.mcp_client(f"box:{FOLDER}", person=mcp.Person()) as client:
         assert "你好" in mcp.text_of(await mcp.call(client, "remote_read", file_path="note.txt"))
+        (tmp_path / "raw").mkdir()
+        (tmp_path / "raw/bytes").write_bytes(b"a\r\n\x1ab\n")  # which text mode would change, and cut short
+        copy = {"source": str(tmp_path / "raw"), "destination": "."}
+        sent = [
+            (await mcp.call(client, "remote_copy", **copy)).structured_content["sent_files"] for _ in range(2)
+        ]
+        assert sent == [1, 0]
+        dump = await mcp.call(client, "remote_exec", command="od -An -tx1 raw/bytes")
+        assert "61 0d 0a 1a 62 0a" in mcp.text_of(dump)
         assert "Linux" in mcp.text_of(await mcp.call(client, "remote_exec", server="box", command="uname"))
         shot = await mcp.call(client, "computer_screenshot")
         assert "image" in [block.type for block in shot.content]

@@ -14,7 +14,7 @@ from farhand.workspace.place import windows_name
 
 # A file that became a link or a pipe since it was listed is neither followed nor waited for.
 _AS_LISTED = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
-BINARY = getattr(os, "OBINARY", 0)
+BINARY = getattr(os, "O_BINARY", 0)
 
 
 def check_unmoved(path: str) -> None:
