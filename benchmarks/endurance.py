@@ -116,16 +116,16 @@ async def _cost(work):
 
 
 def _works(far, files, scale):
-    """At scale 10, each is at least half of its limit."""
+    """At scale 10, each is at least half of its limit. What is read must not be at hand already."""
     text = "0\n" + "a line of text\n" * (scale * 5 * MB // 15)
     file, folder = _target(far / f"file{scale}"), _target(far / f"folder{scale}")
     far.put(f"file{scale}", text)
     for number in range(scale * 10_000):
         far.put(f"folder{scale}/{number}")
     return {
-        "read, 5 to 50 MB": lambda: files.read_text(file),
+        "read, 5 to 50 MB": lambda: Files(far.host).read_text(file),
         "write, 5 to 50 MB": lambda: files.write(file, text, None),
-        "edit, 5 to 50 MB": lambda: files.edit(file, Edit("0", "0 "), None),
+        "edit, 5 to 50 MB": lambda: Files(far.host).edit(file, Edit("0", "0 "), None),
         "list, 10,000 to 100,000": lambda: files.list(folder),
         "command, 10 to 100 kB": lambda: far.run(": #".ljust(scale * 10_000, "x")),
     }
