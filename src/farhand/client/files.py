@@ -61,7 +61,7 @@ class FileOperations:
 
     @asynccontextmanager
     async def _reading(self, path: str, encoding: str | None) -> AsyncIterator[tuple[Files, File]]:
-        road, place = self._road, await self._place(path)
+        road, place = self._road, await paths.begin_at(self._road, path)
         found = await locate_on_server(
             road, road.resolver.place(place), place, prefetch=True, encoding=encoding
         )
@@ -79,7 +79,7 @@ class FileOperations:
 
     async def list(self, path: str | None = None) -> list[Entry]:
         """A folder's entries, by name. Names are no secret, so nobody is asked."""
-        place = await self._place(path)
+        place = await paths.begin_at(self._road, path)
         files = await self._road.files(self._road.resolver.place(place), place.path)
         file = File(place, place.url)
         if ".." in place.path or "\0" in place.path:  # otherwise resolving would only cost a round trip
@@ -88,7 +88,7 @@ class FileOperations:
 
     async def write(self, path: str, text: str, *, encoding: str | None = None) -> Saved:
         """Create a file and its missing folders, or replace one. A model must have read that first."""
-        place = await self._place(path)
+        place = await paths.begin_at(self._road, path)
         return await self._road.guessing_first(
             lambda road: FileOperations(road)._write(place, text, encoding)
         )
@@ -105,7 +105,7 @@ class FileOperations:
         """Replace literal text, and change no other byte. A model must have read the file first."""
         if old == new:
             raise InputError("old_string and new_string are the same, so there is nothing to change.")
-        place, edit = await self._place(path), Edit(old, new, replace_all)
+        place, edit = await paths.begin_at(self._road, path), Edit(old, new, replace_all)
         return await self._road.guessing_first(lambda road: FileOperations(road)._edit(place, edit, encoding))
 
     async def _edit(self, place: Place, edit: Edit, encoding: str | None) -> Saved:
@@ -120,11 +120,7 @@ class FileOperations:
 
     async def url(self, path: str | None = None) -> str:
         """`path` as `ssh://ALIAS/PATH`. The server is not asked."""
-        return (await self._place(path)).url
-
-    async def _place(self, path: str | None) -> Place:
-        await self._road.begin()
-        return paths.place_of(self._road, path)
+        return (await paths.begin_at(self._road, path)).url
 
     def _version_read(self, found: Located, verb: str) -> str | None:
         """The version that a change must find on the server: `ABSENT`, or the one that was read."""

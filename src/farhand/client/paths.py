@@ -37,6 +37,12 @@ def place_of(road: Road, path: str | None) -> Place:
     raise InputError(f"There is no workspace for a relative path to start in. Write {spelled}")
 
 
+async def begin_at(road: Road, path: str | None) -> Place:
+    """Start an operation on that path. The workspace, where a relative one starts, is known only then."""
+    await road.begin()
+    return place_of(road, path)
+
+
 def shown(road: Road, place: Place) -> str:
     """The shortest spelling that `place_of` takes back to `place`."""
     workspace = road.workspace_on(place.alias)

@@ -75,7 +75,7 @@ class Search:
             raise InputError(
                 "Give the folder as path, and as pattern only what is below it, such as **/*.py."
             )
-        place = await self._place(path)
+        place = await paths.begin_at(self._road, path)
         return await self._road.guessing_first(lambda road: Search(road)._glob(pattern, place, limit))
 
     async def _glob(self, pattern: str, place: Place, limit: int) -> Found[str]:
@@ -146,7 +146,7 @@ class Search:
     async def _by_content(self, query: _Query, path: str | None, flags: list[str]) -> tuple[Located, Printed]:
         if query.include and query.include.startswith("!"):
             raise InputError("include says which files to search. It cannot be negated with !.")
-        place = await self._place(path)
+        place = await paths.begin_at(self._road, path)
         flags = [
             *flags,
             f"--regexp={query.pattern}",
@@ -208,10 +208,6 @@ class Search:
             return road.judge(effects.Read((real,), in_workspace)).decision != "auto"
 
         return is_secret
-
-    async def _place(self, path: str | None) -> Place:
-        await self._road.begin()
-        return paths.place_of(self._road, path)
 
     async def _searchable(self, place: Place, encoding: str | None = None) -> Located:
         where = await self.locate(place, encoding)

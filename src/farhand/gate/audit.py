@@ -96,8 +96,7 @@ def _owning(owner: str) -> Iterator[None]:
 
 def _file_abandoned_intents(except_of: str = "") -> None:
     folder = store.folder() / INTENTS
-    names = os.listdir(folder) if folder.is_dir() else []
-    for owner in {name.partition(".")[0] for name in names if name.endswith(".json")} - {except_of}:
+    for owner in {path.name.partition(".")[0] for path in folder.glob("*.json")} - {except_of}:
         with suppress(Timeout), _owning(owner):
             for path in sorted(folder.glob(f"{owner}.*.json")):
                 line, newline, padding = path.read_bytes().partition(b"\n")
