@@ -106,7 +106,7 @@ def test_bad_flags_change_nothing(run, isolated, flags, message):
         (None, "nothing to reload or restart"),
         ("client/main.js", "reload it in the browser"),
         ("client/new-screen.js", "reload it in the browser"),
-        ("client/strings/fr.json", "reload it in the browser"),
+        ("client/strings/common.json", "reload it in the browser"),
         ("client.js", "restart it"),
         ("host/plugin.js", "restart it"),
         ("../bridge.py", "restart it"),

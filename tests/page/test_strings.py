@@ -21,12 +21,18 @@ def placeholders(strings):
     return {key: sorted(re.findall(r"\{\w+\}", text)) for key, text in strings.items() if text.strip()}
 
 
-ENGLISH = read("client/strings/en.json")
+def phrases(language):
+    pairs = [pair for file in BUNDLE.glob("client/strings/*.json") for pair in read(file)[language].items()]
+    assert len(pairs) == len(dict(pairs)), "two screens have a phrase of one name"
+    return dict(pairs)
+
+
+ENGLISH = phrases("en")
 
 
 @pytest.mark.parametrize("language", ["fr", "zh"])
 def test_a_language_has_every_phrase_with_its_placeholders(language):
-    assert placeholders(read(f"client/strings/{language}.json")) == placeholders(ENGLISH)
+    assert placeholders(phrases(language)) == placeholders(ENGLISH)
     assert placeholders(read(f"locale/{language}.json")["meta"]) == placeholders(
         read("locale/en.json")["meta"]
     )

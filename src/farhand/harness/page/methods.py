@@ -13,12 +13,16 @@ from farhand.harness.page import (
     desktop,
     folders,
     form,
+    forwards,
     guide,
     jobs,
     logs,
     mentions,
+    remembered,
     servers,
     settings,
+    signing_in,
+    terminals,
 )
 from farhand.harness.wire import Call, Method
 from farhand.servers.server import describe_problem
@@ -28,6 +32,10 @@ HANDLERS: dict[str, Method] = {
     **form.METHODS,
     **folders.METHODS,
     **jobs.METHODS,
+    **terminals.METHODS,
+    **forwards.METHODS,
+    **remembered.METHODS,
+    **signing_in.METHODS,
     **settings.METHODS,
     **logs.METHODS,
     **mentions.METHODS,

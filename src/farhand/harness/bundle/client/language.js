@@ -1,9 +1,7 @@
 // Our words, in the language that the harness has chosen.
-import en from "./strings/en.json" with { type: "json" };
-import fr from "./strings/fr.json" with { type: "json" };
-import zh from "./strings/zh.json" with { type: "json" };
+import { STRINGS } from "./strings.js";
 
-/** @typedef {keyof typeof en} Phrase */
+/** @typedef {import("./strings.js").Phrase} Phrase */
 
 /** @type {any} */
 let locale;
@@ -11,7 +9,7 @@ let locale;
 /** @param {any} ctx */
 export function addLanguages(ctx) {
   locale = ctx.locale;
-  ctx.effect(() => locale.register("farhand", { en, fr, zh }));
+  ctx.effect(() => locale.register("farhand", STRINGS));
   if (!locale.getLocale().locales.some((/** @type {{id: string}} */ { id }) => id === "fr")) {
     ctx.effect(() => locale.addLanguage({ id: "fr", label: "Français", fallback: "en" }));
   }
@@ -24,7 +22,7 @@ export const language = () => locale.getLocale().active;
 export const t = (phrase, values) => locale.bind("farhand")(phrase, values);
 
 /** For a word that Python chose, which a newer Python may have added. @param {string} phrase */
-export const translated = (phrase) => (phrase in en ? t(/** @type {Phrase} */ (phrase)) : undefined);
+export const translated = (phrase) => (phrase in STRINGS.en ? t(/** @type {Phrase} */ (phrase)) : undefined);
 
 /** @type {[string, number][]} */
 const UNITS = [

@@ -12,13 +12,19 @@ import { offerMentions } from "./mentions.js";
 import { showPlaces } from "./places.js";
 import { ServersPage } from "./servers/page.js";
 import { PluginSettings, SettingsPage } from "./settings.js";
+import { showSetup } from "./setup.js";
+import { offerSigningIn } from "./signing-in.js";
 
 const JOBS_PANEL = "farhand-jobs";
 const STYLES = [
   "parts",
   "servers",
   "folders",
-  "activity",
+  "jobs",
+  "settings",
+  "signing-in",
+  "setup",
+  "calls",
   "places",
   "approval",
   "changes",
@@ -53,6 +59,8 @@ export function start(ctx, require) {
     ({ size }) => h(ui.IconPlayOutlineRegular, { size }),
   );
 
+  showSetup(ctx);
+  offerSigningIn(ctx);
   layOutApprovals(ctx);
   showPlaces(ctx);
   sumUpTurns(ctx);

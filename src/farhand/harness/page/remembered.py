@@ -1,0 +1,5 @@
+"""What people have allowed for the rest of a conversation."""
+
+from farhand.harness.wire import Method
+
+METHODS: dict[str, Method] = {}
