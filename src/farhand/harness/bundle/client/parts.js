@@ -4,6 +4,8 @@ import { t } from "./language.js";
 
 /** @typedef {import("./harness.js").Child} Child */
 
+const KEPT_AT_THE_END = 8;
+
 /** @param {string} names Classes from styles/, without their `fh-`. */
 export const classes = (names) => names.replace(/\S+/g, "fh-$&");
 
@@ -24,6 +26,17 @@ export function iconButton(label, icon, onClick, more) {
 
 /** @param {string} text @param {string} [tone] */
 export const tag = (text, tone = "neutral") => h(ui.Tag, { key: text, tone }, text);
+
+/** A name that loses its middle when it has too little room, since names mostly differ at their ends.
+ * @param {string} name @param {string} [more] Further classes. */
+export function clipped(name, more = "") {
+  const letters = Array.from(new Intl.Segmenter().segment(name), ({ segment }) => segment);
+  const className = classes(`clipped ${more}`);
+  if (letters.length < 2 * KEPT_AT_THE_END) return h("span", { className }, h("span", null, name));
+  const end = letters.splice(-KEPT_AT_THE_END);
+  const halves = [letters, end].map((half) => h("span", null, half.join("")));
+  return h("span", { className, title: name, "aria-label": name }, ...halves);
+}
 
 /** @param {string[]} lines Each starts with its sign. */
 export const diffLines = (lines) =>
