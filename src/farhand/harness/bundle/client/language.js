@@ -1,4 +1,5 @@
 // Our words, in the language that the harness has chosen.
+import { h, React } from "./harness.js";
 import { STRINGS } from "./strings.js";
 
 /** @typedef {import("./strings.js").Phrase} Phrase */
@@ -52,6 +53,19 @@ export function ago(time) {
 /** @param {string} time */
 export const moment = (time) =>
   new Date(time).toLocaleString(language(), { dateStyle: "medium", timeStyle: "medium" });
+
+/** How long ago something was. It keeps itself true.
+ * @param {{time: string, phrase?: Phrase}} props The phrase has it as `{when}`. */
+export function Ago({ time, phrase }) {
+  const [, redrawIfChanged] = React.useState("");
+  React.useEffect(() => {
+    // Not one long timer, which would stand still while the computer sleeps.
+    const timer = setInterval(() => redrawIfChanged(ago(time)), 1000);
+    return () => clearInterval(timer);
+  }, [time]);
+  const when = ago(time);
+  return h("time", { dateTime: time, title: moment(time) }, phrase ? t(phrase, { when }) : when);
+}
 
 /** @param {number} bytes */
 export function size(bytes) {
