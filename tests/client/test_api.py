@@ -10,8 +10,6 @@ import pytest
 
 import farhand
 from farhand import Client, InputError, RefusedError
-from farhand.errors import FailureKind
-from farhand.host import retries
 from tests.support.processes import named
 from tests.support.relay import Relay
 
@@ -126,9 +124,3 @@ async def test_a_cancelled_command_is_seen_to_end_before_it_is_called_cancelled(
 
         assert not named("sleep", server.session_processes())
         assert client.audit(1)[0].outcome == "cancelled"
-
-
-def test_a_rejected_login_is_not_repeated_soon_and_an_unexplained_one_ever_less_often():
-    assert retries.pause_after(FailureKind.REFUSED, 99) == 3
-    assert retries.pause_after(FailureKind.KEY_REJECTED, 1) == 600
-    assert [retries.pause_after(FailureKind.OTHER, count) for count in (1, 2, 3, 9999)] == [3, 6, 12, 600]

@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -10,6 +9,7 @@ from farhand.errors import ConnectError, FarhandError, ForwardError
 from farhand.forwarding import listener
 from farhand.forwarding.endpoint import Endpoint
 from farhand.host import retries
+from farhand.servers import config
 from farhand.ssh.tunnel import Streams, Tunnel
 
 Way = tuple[Endpoint, Tunnel | None]
@@ -30,8 +30,7 @@ class Forward:
         self._find_way = find_way
         self._way: Way | None = None
         self._finding = asyncio.Lock()
-        self._failures = 0
-        self._last_failure: tuple[ConnectError, float] | None = None
+        self._failure: retries.Failure | None = None
         self._listening: asyncio.Server | None = None
         self._passages: set[asyncio.Task[None]] = set()
 
@@ -95,14 +94,16 @@ class Forward:
                 self._way = None
                 await tunnel.close()
             if self._way is None:
-                if self._last_failure and time.monotonic() < self._last_failure[1]:
-                    raise self._last_failure[0].with_traceback(None)
+                server = config.load().find(self.server)
+                if server and self._failure and self._failure.stands(server):
+                    raise self._failure.error.with_traceback(None)
                 try:
-                    self._way, self._failures = await self._find_way(), 0
+                    self._way, self._failure = await self._find_way(), None
                 except ConnectError as error:
-                    pause = retries.pause_while_resuming(error, self._failures)
-                    self._failures += 1
-                    self._last_failure = error, time.monotonic() + (pause or retries.MUCH_LATER_SECONDS)
+                    if server:
+                        self._failure = retries.Failure(
+                            server, error, self._failure, retries.pause_while_resuming
+                        )
                     raise
             return self._way
 

@@ -1,11 +1,11 @@
 """The connections of one client: opened on first use, shared, and opened again after a loss."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, Self
+from itertools import takewhile
+from typing import Self
 
 from farhand.errors import ConnectError
 from farhand.host import bootstrap, retries
@@ -32,12 +32,6 @@ class _Key:
     server: Server = field(compare=False)
 
 
-class _Failure(NamedTuple):
-    error: ConnectError
-    in_a_row: int
-    retry_at: float
-
-
 class Fleet:
     def __init__(self, *, resumes: bool = False) -> None:
         """With `resumes`, a write, and a command that has `on_cut`, outlive a lost link."""
@@ -47,7 +41,7 @@ class Fleet:
         self._hosts: dict[_Key, Connection] = {}
         self._connecting: dict[_Key, asyncio.Task[Host]] = {}
         self._ahead: dict[_Key, asyncio.Task[Host]] = {}
-        self._failures: dict[_Key, _Failure] = {}
+        self._failures: dict[_Key, retries.Failure] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -72,9 +66,12 @@ class Fleet:
         key = _key(server)
         if ahead := self._ahead.pop(key, None):  # even if it has failed: a rejected login is not tried twice
             return await shielded(ahead)
-        if (host := self._hosts.get(key)) and host.alive and not host.session.is_retired:
-            return host
-        return await self._log_in(key)
+        return self.logged_in(server) or await self._log_in(key)
+
+    def logged_in(self, server: Server) -> Host | None:
+        """The connection, if using it takes no new login."""
+        host = self._hosts.get(_key(server))
+        return host if host and host.alive and not host.session.is_retired else None
 
     def log_in_ahead(self, server: Server) -> None:
         """Begin the ssh login on the way to it. The next call that needs that gets its outcome."""
@@ -94,11 +91,21 @@ class Fleet:
     def is_connected(self, server: Server) -> bool:
         return (host := self._hosts.get(_key(server))) is not None and host.alive
 
+    def failures(self, server: Server) -> list[tuple[Server, retries.Failure]]:
+        """The logins on the way to it that are needed and have failed."""
+        needed = [*takewhile(lambda each: not self.logged_in(each), reversed(server.route))]
+        return [(each, failure) for each in needed[::-1] if (failure := self._failures.get(_key(each)))]
+
     def check_may_retry(self, server: Server) -> None:
         """Before a login that nobody asked for: raise the last failure, if it is too soon for another."""
-        failure = self._failures.get(_key(server))
-        if failure and time.monotonic() < failure.retry_at:
-            raise failure.error.with_traceback(None)
+        for each, failure in self.failures(server):
+            if failure.stands(each):
+                raise failure.error.with_traceback(None)
+
+    def check_not_just_rejected(self, server: Server) -> None:
+        """Before each of the many calls of one click or one step, so that they make one attempt."""
+        if any(failure.is_fresh_rejection for _, failure in self.failures(server)):
+            self.check_may_retry(server)
 
     async def _log_in(self, key: _Key) -> Host:
         if key not in self._connecting:
@@ -118,11 +125,11 @@ class Fleet:
             if not (previous and previous.move_to(session)):
                 self._hosts[key] = Connection(self._sessions, session, partial(self._log_in, key))
             self._failures.pop(key, None)
+            retries.note_login(key.server)
             return self._hosts[key]
         except ConnectError as error:
-            in_a_row = 1 + (self._failures[key].in_a_row if key in self._failures else 0)
-            retry_at = time.monotonic() + retries.pause_after(error.kind, in_a_row)
-            self._failures[key] = _Failure(error, in_a_row, retry_at)
+            if all(error is not known.error for known in self._failures.values()):  # else it is a parent's
+                self._failures[key] = retries.Failure(key.server, error, self._failures.get(key))
             raise
         finally:
             del self._connecting[key]
