@@ -5,6 +5,7 @@ import shlex
 import shutil
 import socket
 import subprocess
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -18,6 +19,7 @@ from farhand.ssh import failures, stderr
 from farhand.ssh.destination import Destination
 from farhand.text import visible
 from tests.support.processes import free_port, program
+from tests.support.relay import Relay
 from tests.support.sshd import make_key
 
 
@@ -50,6 +52,14 @@ async def test_refused(failure_of):
     error = await failure_of(Server(alias="box", host="127.0.0.1", port=free_port()))
     assert error.kind == "refused"
     assert "Check the port" in str(error)
+
+
+async def test_a_port_that_accepts_and_closes(failure_of):
+    with closing(Relay(free_port())) as link:
+        link.go_down()
+        error = await failure_of(Server(alias="box", host="127.0.0.1", port=link.port))
+    assert error.kind == "refused"
+    assert "closed before any login" in str(error)
 
 
 async def test_timeout(failure_of, configure):

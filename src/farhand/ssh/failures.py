@@ -9,7 +9,7 @@ from typing import NamedTuple
 from farhand.errors import ConnectError, FailureKind
 from farhand.settings import Settings
 from farhand.ssh.destination import Destination
-from farhand.ssh.stderr import last_words, shows_authentication, sign_in_address
+from farhand.ssh.stderr import TURNED_AWAY, last_words, shows_authentication, sign_in_address
 from farhand.text import visible
 
 
@@ -234,6 +234,12 @@ _BEFORE_AUTHENTICATION = (
         "The address that it gave, which may have expired, was:",
         "{sign_in}",
         only="proxy",
+    ),
+    _Failure(
+        FailureKind.REFUSED,
+        TURNED_AWAY.pattern,
+        "the connection was closed before any login. sshd may be restarting or busy there, "
+        "or may be turning this address away.",
     ),
     _Failure(
         FailureKind.TIMEOUT,

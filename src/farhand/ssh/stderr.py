@@ -17,7 +17,7 @@ _NO_NEWS = re.compile(
 _SIGN_IN = re.compile(r"(?i)\b(?:(?:log|sign)[ -]?in|authenticat\w+|authori[sz]e|browser|open)\b")
 _ADDRESS = re.compile(r"""https?://[^\s"'<>]+(?=[\s"'>])""")
 # sshd past its MaxStartups. "UNKNOWN" is a proxy that ended, perhaps because its own login was rejected.
-_TURNED_AWAY = re.compile(
+TURNED_AWAY = re.compile(
     r"kex_exchange_identification: .*\s+Connection (?:closed|reset) by (?!UNKNOWN)|Exceeded MaxStartups"
 )
 
@@ -39,7 +39,7 @@ def shows_authentication(stderr: str) -> bool:
 
 def shows_turning_away(stderr: str) -> bool:
     """Whether the server, or its jump host, hung up before any key or password was offered."""
-    return _TURNED_AWAY.search(stderr) is not None
+    return TURNED_AWAY.search(stderr) is not None
 
 
 def sign_in_address(stderr: str) -> str | None:
