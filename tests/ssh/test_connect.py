@@ -9,6 +9,7 @@ from farhand.servers import registry
 from tests.ssh.terminal import Terminal
 from tests.support import processes
 from tests.support.cli import farhand
+from tests.support.machine import register_hop
 
 pytestmark = pytest.mark.usefixtures("end_masters")
 
@@ -94,3 +95,31 @@ async def test_a_person_can_accept_a_host_key_that_farhand_may_not(server, confi
 def test_without_a_terminal_it_fails_at_once(start_server, locked_key):
     start_server().register(identity=locked_key)
     assert "only at a terminal" in farhand("connect", "box", expect=1, start_new_session=True).stderr
+
+
+def test_removing_the_last_alias_of_a_connection_ends_it(server):
+    server.register("twin")
+    register_hop("deployer", via="twin", as_user="deploy")
+    farhand("connect", "box")
+
+    registry.remove("deployer")
+    registry.remove("box")
+    assert "Already signed in" in farhand("connect", "twin").stdout
+
+    farhand("server", "remove", "twin")
+    processes.wait_until(lambda: not server.connections())
+
+
+def test_only_an_edit_that_leads_elsewhere_ends_the_connection(server):
+    farhand("connect", "box")
+
+    registry.update("box", tags=["prod"], identity=None)
+    assert "Already signed in" in farhand("connect", "box").stdout
+
+    registry.update("box", user="another")
+    processes.wait_until(lambda: not server.connections())
+
+
+def test_a_server_is_removed_even_if_ssh_cannot_read_its_config(server, ssh_config):
+    ssh_config("NoSuchOption yes")
+    assert "Removed box" in farhand("server", "remove", "box").stdout

@@ -9,7 +9,7 @@ import tomlkit
 from farhand.errors import InputError
 from farhand.servers import config, defaults, origins, routes, status, sudo_passwords
 from farhand.servers.server import Server, alias_key
-from farhand.ssh import passwords
+from farhand.ssh import passwords, sign_in
 
 
 def _fields(server: Server) -> dict[str, Any]:
@@ -116,7 +116,16 @@ def update(
             sudo_passwords.keep(new, loaded.settings, sudo_password)
         elif sudo_password == "":
             sudo_passwords.drop(alias)
+    _sign_out_of(old)
     return new
+
+
+def _sign_out_of(old: Server) -> None:
+    """End the connection that a sign-in left open, if no server leads there any more."""
+    loaded = config.load()
+    remaining = [server.destination for server in loaded.servers.values() if not server.is_hop]
+    if not old.is_hop and old.destination not in remaining:
+        sign_in.sign_out_unless_shared(old.destination, remaining, loaded.settings)
 
 
 def _forget_machines(tables: Any, *aliases: str) -> None:
@@ -128,9 +137,9 @@ def _forget_machines(tables: Any, *aliases: str) -> None:
 
 
 def remove(alias: str) -> None:
-    """Forget a server, with its passwords, its facts and the defaults that name it."""
+    """Forget a server, with its passwords, its sign-in, its facts and the defaults that name it."""
     with config.editing() as document:
-        config.load().registered(alias)
+        old = config.load().registered(alias)
         stored: Any = document["servers"]
         _forget_machines(stored, alias)
         del stored[alias]
@@ -138,6 +147,7 @@ def remove(alias: str) -> None:
         status.drop(alias)
         defaults.drop(alias)
         origins.drop(alias)
+    _sign_out_of(old)
 
 
 def has_password(server: Server | str) -> bool:

@@ -1,31 +1,28 @@
-"""`farhand-askpass`, the program that ssh asks for a stored password.
+"""`farhand-askpass`, the program that ssh asks for a stored password, or for a person's answer.
 
-It answers one prompt of one login. The environment names that login and holds no secret.
+It answers one prompt of one login. The environment names that login and holds no password.
 """
 
 import json
 import os
-import re
 import shutil
 import signal
+import socket
 import sys
 import sysconfig
+from contextlib import suppress
 from typing import ClassVar, NamedTuple
 
 from pydantic import Field
 
 from farhand import store
 from farhand.errors import ConnectError, FailureKind, FarhandError
+from farhand.ssh import prompts
 from farhand.ssh.passwords import Passwords
-from farhand.ssh.prompts import asks_for_password
 
 PROGRAM = "farhand-askpass"
 _VARIABLE = "FARHAND_ASKPASS"
 _LOGINS_REMEMBERED = 200
-
-# ssh words the first itself. In the second it vouches for the brackets, and the server wrote the rest.
-_PASSWORD_PROMPT = re.compile(r"(\S+)@(\S+)'s password: ")
-_SERVER_PROMPT = re.compile(r"\((\S+)@(\S+)\) (.*)", re.DOTALL)
 
 
 class Login(NamedTuple):
@@ -36,6 +33,8 @@ class Login(NamedTuple):
     """As ssh names it in a prompt."""
     proxied: bool
     nonce: str
+    relay: str | None = None
+    """The socket behind which a person answers: see `relay.py`."""
 
 
 class _Answered(store.Stored):
@@ -73,15 +72,24 @@ def _give_up(reason: str) -> int:
     return 1
 
 
-def _answer(login: Login, prompt: str) -> int:
-    found = _PASSWORD_PROMPT.fullmatch(prompt) or _SERVER_PROMPT.fullmatch(prompt)
-    if found is None:
+def _ask_the_person(login: Login, relay: str, prompt: prompts.Prompt) -> int:
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(relay)
+        connection.sendall(json.dumps([login.nonce, *prompt]).encode() + b"\n")
+        if (line := connection.makefile("rb").readline()).endswith(b"\n"):
+            sys.stdout.buffer.write(line)
+            return 0
+    # The connection that a sign-in left open may ask again later, and need not end for that.
+    return _give_up("unanswered") if prompt.about in prompts.SENT_TO_A_SERVER else 1
+
+
+def _give_the_stored(login: Login, prompt: prompts.Prompt) -> int:
+    if prompt.about not in prompts.SENT_TO_A_SERVER:
         return 1  # a key's passphrase or a new host key: ssh goes on without
-    asker = (found[1], found[2].lower().rstrip("."))
-    if asker != (login.user, login.host.lower().rstrip(".")) or _is_asked_by_jump(login):
+    if prompt.about == "jump":
         return _give_up("jump")
-    if found.re is _SERVER_PROMPT and not asks_for_password(found[3], login.user):
-        return _give_up(f"person {' '.join(found[3].split())[:200]}")
+    if prompt.about == "challenge":
+        return _give_up(f"person {' '.join(prompt.text.split())[:200]}")
     kept = Passwords.load().servers.get(login.alias)
     if kept is None or kept.route != login.route:
         return _give_up("moved")
@@ -98,7 +106,9 @@ def _answer(login: Login, prompt: str) -> int:
 def main() -> int:
     if _VARIABLE not in os.environ or len(sys.argv) != 2:
         sys.exit(f"{PROGRAM} is run by ssh, on Farhand's behalf. It is of no use by hand.")
+    login, hint = Login(*json.loads(os.environ[_VARIABLE])), os.environ.get("SSH_ASKPASS_PROMPT")
+    prompt = prompts.read(sys.argv[1], hint, login.user, login.host, is_a_jumps=_is_asked_by_jump(login))
     try:
-        return _answer(Login(*json.loads(os.environ[_VARIABLE])), sys.argv[1])
+        return _ask_the_person(login, login.relay, prompt) if login.relay else _give_the_stored(login, prompt)
     except FarhandError as error:
         return _give_up(str(error))

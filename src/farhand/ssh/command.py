@@ -153,6 +153,18 @@ def _sharing(resolved: Resolved, *, shared: bool) -> tuple[dict[str, str], str |
     return {"ControlMaster": "no", "ControlPath": "none"}, None
 
 
+def _login(destination: Destination, resolved: Resolved, peer: tailscale.Peer | None) -> askpass.Login:
+    host = peer.host if peer and destination.transport == "tailscale" else resolved["hostname"]
+    return askpass.Login(
+        alias=destination.name,
+        route=openssh.route(resolved),
+        user=resolved["user"],
+        host=resolved.get("hostkeyalias", host),
+        proxied=openssh.is_proxied(resolved),
+        nonce=secrets.token_hex(8),
+    )
+
+
 async def unattended(
     destination: Destination,
     settings: Settings,
@@ -177,17 +189,8 @@ async def unattended(
     options |= {} if master else if_alone or {}
     options["ConnectTimeout"] = str(math.ceil(seconds))
     if with_password := Passwords.load().of(destination) is not None:
-        host = peer.host if peer and destination.transport == "tailscale" else resolved["hostname"]
-        login = askpass.Login(
-            alias=destination.name,
-            route=openssh.route(resolved),
-            user=resolved["user"],
-            host=resolved.get("hostkeyalias", host),
-            proxied=openssh.is_proxied(resolved),
-            nonce=secrets.token_hex(8),
-        )
         options |= _WITH_PASSWORD
-        env = askpass.environment(login)
+        env = askpass.environment(_login(destination, resolved, peer))
     else:
         options |= {"BatchMode": "yes"}
         env = {"SSH_ASKPASS_REQUIRE": "never"}  # BatchMode does not reach a jump host's ssh; this does
@@ -207,9 +210,11 @@ async def unattended(
     )
 
 
-async def signing_in(destination: Destination, settings: Settings, resolved: Resolved) -> list[str]:
+async def signing_in(
+    destination: Destination, settings: Settings, resolved: Resolved
+) -> tuple[list[str], askpass.Login]:
     """Let a person answer ssh's prompts, then leave the connection open in the background."""
-    await _online_peer(destination, settings, resolved)
+    peer = await _online_peer(destination, settings, resolved)
     options = {
         "BatchMode": "no",
         "ControlMaster": "yes",
@@ -220,4 +225,4 @@ async def signing_in(destination: Destination, settings: Settings, resolved: Res
         options["ConnectTimeout"] = str(math.ceil(_login_seconds([resolved], settings)))
     if settings.strict_host_key_checking == "yes" and resolved.get("stricthostkeychecking") == "ask":
         options["StrictHostKeyChecking"] = "ask"  # a person is here to compare the fingerprint
-    return _argv(destination, settings, resolved, options, "exit")
+    return _argv(destination, settings, resolved, options, "exit"), _login(destination, resolved, peer)

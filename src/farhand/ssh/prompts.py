@@ -1,7 +1,17 @@
-"""Telling a server's plain question for the login's password from every other question, in any language."""
+"""What ssh is asking for. A server's plain question for the login's password is known in any language."""
 
 import re
 import unicodedata
+from typing import Literal, NamedTuple
+
+About = Literal["password", "challenge", "jump", "passphrase", "confirmation", "notice", "other"]
+"""A `challenge` is any question of the server's but its password, and a `jump` any of a jump host's."""
+SENT_TO_A_SERVER = ("password", "challenge", "jump")
+
+# ssh words the first itself. In the second it vouches for the brackets, and the server wrote the rest.
+_PASSWORD_PROMPT = re.compile(r"(\S+)@(\S+)'s password: ")
+_SERVER_PROMPT = re.compile(r"\((\S+)@(\S+)\) (.*)", re.DOTALL)
+_HOST_KEY = re.compile(r"\(yes/no(?:/\[fingerprint\])?\)\? \Z")
 
 # Linux-PAM's translations of "Password", and a few more.
 _PASSWORD = unicodedata.normalize(
@@ -43,3 +53,25 @@ def asks_for_password(prompt: str, user: str) -> bool:
     # "de" and "的" can also join "token" to "password", so the word that they join must be the user.
     owner = found["before"] or found["after"] or user
     return _plain(owner).partition("@")[0] == _plain(user).partition("@")[0]
+
+
+class Prompt(NamedTuple):
+    about: About
+    text: str
+    """It may be a server's."""
+
+
+def read(prompt: str, hint: str | None, user: str, host: str, *, is_a_jumps: bool) -> Prompt:
+    """`hint` is ssh's SSH_ASKPASS_PROMPT. `user` and `host` are the destination's, as ssh names them."""
+    text = _unescaped(prompt)
+    if found := _PASSWORD_PROMPT.fullmatch(prompt) or _SERVER_PROMPT.fullmatch(prompt):
+        if is_a_jumps or (found[1], found[2].lower().rstrip(".")) != (user, host.lower().rstrip(".")):
+            return Prompt("jump", text)
+        if found.re is _PASSWORD_PROMPT:
+            return Prompt("password", text)
+        return Prompt("password" if asks_for_password(found[3], user) else "challenge", _unescaped(found[3]))
+    if hint == "none":  # such as "Confirm user presence for key"
+        return Prompt("notice", text)
+    if hint == "confirm" or _HOST_KEY.search(prompt):
+        return Prompt("confirmation", text)
+    return Prompt("passphrase" if prompt.startswith("Enter passphrase for ") else "other", text)

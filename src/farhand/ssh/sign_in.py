@@ -1,13 +1,20 @@
-"""A person's own sign-in at a terminal, for what no unattended login can answer."""
+"""A person's own sign-in, for what no unattended login can answer. It leaves a connection open."""
 
 import asyncio
 import os
+import signal
 import subprocess
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from farhand.errors import ConnectError, FailureKind
 from farhand.settings import Settings
-from farhand.ssh import command, control_socket, openssh
+from farhand.ssh import askpass, command, control_socket, failures, openssh, relay
 from farhand.ssh.destination import Destination
+
+_STDERR_KEPT = 8192
 
 
 def _resolve(destination: Destination, settings: Settings) -> openssh.Resolved:
@@ -26,7 +33,7 @@ def sign_in(destination: Destination, settings: Settings) -> bool:
     socket = control_socket.socket_path(resolved)
     if control_socket.is_open(socket):
         return False
-    argv = asyncio.run(command.signing_in(destination, settings, resolved))
+    argv, _ = asyncio.run(command.signing_in(destination, settings, resolved))
     subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=False)
     if not control_socket.is_open(socket):
         raise ConnectError(
@@ -35,6 +42,63 @@ def sign_in(destination: Destination, settings: Settings) -> bool:
             FailureKind.OTHER,
         )
     return True
+
+
+async def sign_in_asking(destination: Destination, settings: Settings, ask: relay.Ask) -> None:
+    """The same with no terminal: `ask` is given each of ssh's prompts."""
+    resolved = await asyncio.to_thread(_resolve, destination, settings)
+    socket = control_socket.socket_path(resolved)
+    if control_socket.is_open(socket):
+        return
+    argv, login = await command.signing_in(destination, settings, resolved)
+    async with relay.listening(login.nonce, ask) as path:
+        said = await _run(destination, argv, askpass.environment(login._replace(relay=path)))
+    if not control_socket.is_open(socket):
+        raise failures.explain(destination, said, settings, proxied=login.proxied)
+
+
+async def _run(destination: Destination, argv: list[str], env: dict[str, str]) -> str:
+    """Returns the end of its stderr. Cancelled, it is killed before it can send an empty answer."""
+    try:
+        ssh = await asyncio.create_subprocess_exec(
+            *argv,
+            env={**os.environ, **env},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # which tells its prompts from a jump host's
+        )
+    except OSError as error:
+        raise failures.not_started(destination, error) from None
+    assert ssh.stderr
+    said = b""
+    try:
+        while chunk := await ssh.stderr.read(_STDERR_KEPT):
+            said = (said + chunk)[-_STDERR_KEPT:]
+        await ssh.wait()
+    finally:
+        if ssh.returncode is None and sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(ssh.pid, signal.SIGKILL)
+            await ssh.wait()
+    return said.decode(errors="replace")
+
+
+def _open_socket(destination: Destination, settings: Settings) -> Path | None:
+    with suppress(ConnectError):  # ssh cannot read its config for it, and so could not use one
+        if control_socket.is_open(socket := control_socket.socket_path(_resolve(destination, settings))):
+            return socket
+    return None
+
+
+def sign_out_unless_shared(
+    destination: Destination, others: Iterable[Destination], settings: Settings
+) -> None:
+    """One connection serves every alias of the same account, machine and way there."""
+    if (socket := _open_socket(destination, settings)) and all(
+        _open_socket(other, settings) != socket for other in others
+    ):
+        sign_out(destination, settings)
 
 
 def sign_out(destination: Destination, settings: Settings) -> bool:
