@@ -40,6 +40,7 @@ class FailureKind(StrEnum):
     SECOND_FACTOR = "second-factor"
     PASSWORD = "password"
     SIGN_IN = "sign-in"
+    NOT_SIGNED_IN = "not-signed-in"
     LOGIN_SCRIPT = "login-script"
     WINDOWS = "windows"
     SUDO = "sudo"
@@ -96,6 +97,8 @@ class ConnectError(FarhandError):
         self.kind = kind
         self.fix = fix
         """A command line or address that a person can copy, where one exists."""
+        self.alias: str | None = None
+        """Of the server on the way that did not let us in, where that is known."""
 
 
 class LinkLostError(FarhandError):

@@ -17,6 +17,7 @@ from farhand.errors import FarhandError, InputError, LinkLostError, StartError
 from farhand.gate import decision, effects
 from farhand.gate.assessment import runs_sudo
 from farhand.gate.decision import Verdict
+from farhand.host import signing_in
 from farhand.host.capture import drain
 from farhand.host.hops import sudo_commands
 from farhand.host.hops.sudo_commands import WithSudo
@@ -201,6 +202,7 @@ async def _with_sudo(
     assert part.target
     server, verdict, password = part.target.server, clearance.verdict_of(part), None
     if decision.may_use_sudo_password(verdict) and runs_sudo(command.script):
+        await signing_in.before_sudo(host, server)
         password = await sudo_commands.password_for(host, server, road.state.fleet.typed)
         if decision.passed_as_another_users_read(verdict):
             command = replace(command, prelude=sudo_commands.SYSTEM_PROGRAMS_FIRST)

@@ -8,6 +8,7 @@ from farhand import __version__
 from farhand.client.client import Client
 from farhand.errors import FarhandError
 from farhand.harness import admission, filesystem, page, panes, processes, publishing
+from farhand.harness.attending import attending
 from farhand.harness.wire import Call, Method, Wire
 from farhand.signals import run_until_signalled
 from farhand.workspace import mirrors
@@ -32,8 +33,9 @@ async def serve() -> None:
     output, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray print must not reach the wire
     with suppress(FarhandError):
         mirrors.restore_mirrors()
+    methods = {name: attending(name, method) for name, method in METHODS.items()}
     async with Client() as client:
-        await Wire(METHODS, client, output).serve(sys.stdin.buffer)
+        await Wire(methods, client, output).serve(sys.stdin.buffer)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ from typing import Any, BinaryIO
 
 from farhand.client.client import Client
 from farhand.errors import FarhandError
+from farhand.gate.pending import awaiting_approval
+from farhand.servers.sign_ins import SignIns
 
 
 class Call:
@@ -26,6 +28,7 @@ class Call:
         self.stop = asyncio.Event()
         """Set when the bundle wants the call to wind up and still answer."""
         self.ticks = wire.ticks
+        self.sign_ins = wire.sign_ins
         self._wire = wire
         self._number = number
 
@@ -53,6 +56,7 @@ class Wire:
         self.questions: dict[int, asyncio.Future[Any]] = {}
         self.ticks: dict[tuple[str, str], bool] = {}
         """By conversation and open question: whether the person has ticked "remember" in its card."""
+        self.sign_ins = SignIns(awaiting_approval)  # the desktop tools give no input while a question is open
         self.question_numbers = itertools.count(1)
         self._methods = methods
         self._output = output
@@ -108,7 +112,7 @@ class Wire:
         try:
             self.send({"id": id, "result": await self._methods[method](call, **params)})
         except FarhandError as error:
-            details = {name: getattr(error, name, None) for name in ("code", "kind", "fix")}
+            details = {name: getattr(error, name, None) for name in ("code", "kind", "fix", "alias")}
             self.send({"id": id, "error": {"message": str(error), **details}})
         except Exception as error:
             traceback.print_exc(file=sys.stderr)

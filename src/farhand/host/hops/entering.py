@@ -44,7 +44,7 @@ async def open_channel(
     try:
         return await become(StoredPassword(stored) if stored else typed.known(site))
     except sudo_advice.NeedsPasswordError:
-        if password := typed.ask(site):
+        if not stored and (password := typed.ask(site)):
             return await become(password)
         raise
 

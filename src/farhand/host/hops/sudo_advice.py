@@ -18,7 +18,11 @@ _WRONG_PASSWORD = re.compile(r"(?m)^sudo: \d+ incorrect password attempt")
 
 
 class NeedsPasswordError(ConnectError):
-    pass
+    def __init__(self, owner: Server, problem: str) -> None:
+        fix = storing(owner)
+        super().__init__(f"{problem}. A person can store it with:\n  {fix}", FailureKind.SUDO, fix)
+        self.owner = owner
+        """The server that it would be stored with."""
 
 
 def shows_wrong_password(said: str) -> bool:
@@ -35,9 +39,7 @@ def storing(server: Server) -> str:
 
 
 def about_password(server: Server, problem: str) -> ConnectError:
-    fix = storing(server)
-    message = f"The sudo password for {server.alias} {problem}. A person can store it with:\n  {fix}"
-    return ConnectError(message, FailureKind.SUDO, fix)
+    return NeedsPasswordError(server, f"The sudo password for {server.alias} {problem}")
 
 
 def _about_the_rules(said: str, site: str) -> str | None:
@@ -75,9 +77,7 @@ def not_entered(hop: Server, said: str) -> ConnectError:
     if owner is not hop and owner.as_user:
         why = f"sudo wants the password of {owner.as_user}. Use {hop.as_user}@{owner.via} instead."
         return ConnectError(f"{start}: {why}", FailureKind.SUDO)
-    fix = storing(owner)
-    message = f"{start}: sudo on {site} wants a password. A person can store it with:\n  {fix}"
-    return NeedsPasswordError(message, FailureKind.SUDO, fix)
+    return NeedsPasswordError(owner, f"{start}: sudo on {site} wants a password")
 
 
 def no_ticket(server: Server, said: str) -> ConnectError:

@@ -23,12 +23,30 @@ _PROBE_MS = 10_000
 async def password_for(host: Host, server: Server, typed: Typed) -> Password | None:
     if stored := sudo_passwords.for_commands_on(server):
         return StoredPassword(stored)
-    if not typed.typist:
-        return None
-    # Listing needs no password if any command does without, and then the person is not troubled.
+    return typed.ask(server.alias) if typed.typist and await _wants_a_password(host) else None
+
+
+async def _wants_a_password(host: Host) -> bool:
+    """Listing needs none if any command does without, and then the person is not troubled."""
     probe = Command(sudo.script("probe", "fh_find_sudo && fh_run_sudo -n -k -l"), "/", posix=True)
     listed = await capture(host, probe, timeout_ms=_PROBE_MS, max_bytes=_COMPLAINT_BYTES)
-    return typed.ask(server.alias) if sudo_advice.shows_need_of_password(listed.stderr.text) else None
+    return sudo_advice.shows_need_of_password(listed.stderr.text)
+
+
+async def lacks_a_password(host: Host, server: Server) -> bool:
+    """Whether sudo wants one there, and none that is known may be sent."""
+    if stored := sudo_passwords.for_commands_on(server):
+        with suppress(sudo_advice.NeedsPasswordError):
+            async with StoredPassword(stored).one_try():
+                return False
+    return not server.as_user and await _wants_a_password(host)
+
+
+async def try_the_password(host: Host, server: Server) -> None:
+    """Raises unless sudo accepts the one that is known. It leaves no ticket."""
+    password = await password_for(host, server, Typed())
+    dialogue = sudo.Dialogue(host, password, partial(sudo_advice.no_ticket, server))
+    await dialogue.run(Command(sudo.script(dialogue.mark, "fh_take_ticket"), "/", posix=True), discard)
 
 
 class WithSudo:

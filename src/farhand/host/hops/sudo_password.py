@@ -38,7 +38,7 @@ class StoredPassword:
             yield await asyncio.to_thread(self._reveal, server)
 
     def _reveal(self, server: Server) -> str:
-        if (stored := sudo_passwords.of(server)) is None:
+        if (stored := sudo_passwords.known_for(server)) is None:
             raise about_password(server, "has just been deleted")
         self._stored = stored
         if stored.kept.is_rejected:
