@@ -50,12 +50,16 @@ class Checkpoint(NamedTuple):
 Taken = tuple[Checkpoint, list[Change]]
 
 
+def store_name(address: str, workspace: str) -> str:
+    """In `~/.farhand/checkpoints`. Machines that share a home do not share a store."""
+    return hashlib.sha256(ascii((address, workspace)).encode()).hexdigest()[:16]
+
+
 class Checkpoints:
     def __init__(self, host: Host, address: str, workspace: str) -> None:
         self._host = host
         self._workspace = workspace
-        # Machines that share a home do not share a store.
-        self._name = hashlib.sha256(ascii((address, workspace)).encode()).hexdigest()[:16]
+        self._name = store_name(address, workspace)
 
     async def take(self, since: Checkpoint | None = None) -> Taken:
         """Also gives what has changed `since`."""

@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 
 from farhand import store
+from farhand.changes import location
 from farhand.changes.entries import content_id
 
 
 def folder() -> Path:
-    return store.folder() / "changes" / "contents"
+    return location.folder() / "contents"
 
 
 def keep(data: bytes) -> str:
@@ -17,7 +18,7 @@ def keep(data: bytes) -> str:
     try:
         os.utime(folder() / name)  # what was used lately is not swept, though no change set names it yet
     except OSError:
-        store.write_atomically(store.make_folder("changes", "contents") / name, data)
+        store.write_atomically(location.make_folder("contents") / name, data)
     return name
 
 

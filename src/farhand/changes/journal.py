@@ -15,7 +15,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from farhand import limits, store
-from farhand.changes import contents
+from farhand.changes import contents, location
 from farhand.changes.entries import Change, in_sum
 from farhand.errors import ConfigError
 
@@ -79,10 +79,6 @@ class ChangeSet:
         return {server: changes for server, changes in summed.items() if changes}
 
 
-def _folder() -> Path:
-    return store.folder() / "changes"
-
-
 def _line(model: BaseModel) -> bytes:
     """By `json`, which can spell a name that is not UTF-8. It never continues a line that a crash tore."""
     return (
@@ -91,7 +87,7 @@ def _line(model: BaseModel) -> bytes:
 
 
 def add(heading: Heading, step: Step) -> None:
-    path = store.make_folder("changes") / f"{heading.id}.jsonl"
+    path = location.make_folder() / f"{heading.id}.jsonl"
     with store.locked(_LOCK):
         if not path.exists():
             store.write_atomically(path, _line(heading).lstrip() + _line(step))
@@ -123,7 +119,7 @@ def _load(path: Path) -> ChangeSet | None:
 
 def get(name: str) -> ChangeSet | None:
     """None if there is no such set, or if it changed nothing."""
-    found = _load(_folder() / f"{name}.jsonl") if _ID.fullmatch(name) else None
+    found = _load(location.folder() / f"{name}.jsonl") if _ID.fullmatch(name) else None
     return found if found and found.changes else None
 
 
@@ -137,7 +133,7 @@ def _statuses(folder: Path) -> dict[Path, os.stat_result]:
 
 
 def newest_first() -> Iterator[ChangeSet]:
-    return filter(None, (get(path.stem) for path in reversed(_statuses(_folder()))))
+    return filter(None, (get(path.stem) for path in reversed(_statuses(location.folder()))))
 
 
 def _named_by(path: Path) -> set[str]:
@@ -147,7 +143,7 @@ def _named_by(path: Path) -> set[str]:
 
 def sweep() -> None:
     """Drop the sets that are too old, and then the oldest until the rest fit. The newest always stays."""
-    sets, kept, now = _statuses(_folder()), _statuses(contents.folder()), time.time()
+    sets, kept, now = _statuses(location.folder()), _statuses(contents.folder()), time.time()
     oldest = now - limits.KEPT_DAYS * 86_400
     size = sum(each.st_size for each in (*sets.values(), *kept.values()))
     if size <= limits.KEPT_BYTES and all(
@@ -159,7 +155,7 @@ def sweep() -> None:
         needed: set[str] = set()
         dropped: set[str] = set()
         size = 0
-        for index, (path, status) in enumerate(reversed(_statuses(_folder()).items())):
+        for index, (path, status) in enumerate(reversed(_statuses(location.folder()).items())):
             names = _named_by(path) - needed
             size += status.st_size + sum(sizes.get(name, 0) for name in names)
             if status.st_mtime >= oldest and (size <= limits.KEPT_BYTES or not index):

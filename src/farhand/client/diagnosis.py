@@ -52,7 +52,8 @@ _LINKS = {
 
 class Check(NamedTuple):
     name: str
-    state: Literal["ok", "warning", "failed"]
+    state: Literal["ok", "warning", "failed", "untried"]
+    """Only an ability that `trials/` could not try is `untried`."""
     detail: str
     """What was found and, if it is not well, what to do."""
     fix: str | None = None

@@ -33,7 +33,9 @@ _CACHES_OF_PROGRAM = {
     "nvidia-smi": ".nv .triton",
 }
 _OTHER_CACHES = ".cargo/.package-cache .cargo/.global-cache .conda/pkgs .ccache .composer/cache .ivy2"
-_CACHES = " ".join([*_CACHES_OF_PROGRAM.values(), _OTHER_CACHES]).split()
+MADE_CACHES = " ".join(_CACHES_OF_PROGRAM.values()).split()
+"""All that `make_caches` may make."""
+_CACHES = [*MADE_CACHES, *_OTHER_CACHES.split()]
 _SOCKETS_FOR_NAMES_AND_LOGS = ("/run/systemd/userdb", "/run/systemd/journal", "/var/lib/sss/pipes")
 _SOCKETS_THAT_ARE_NETWORK = ("/run/systemd/resolve", "/run/nscd", "/run/postgresql", "/run/mysqld")
 _MOST_LINKS = 40

@@ -1,0 +1,1 @@
+"""`farhand doctor ALIAS --thorough`: really using each ability on a server, and leaving nothing there."""
