@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from tests.support.model import use
+from tests.support.model import bash, use
 
 _ON_WINDOWS = {"process.platform === 'win32'": True, "process.platform !== 'win32'": False}
 
@@ -24,22 +24,47 @@ def windows_rows(harness, isolated, monkeypatch):
     monkeypatch.setenv("PATH", str(isolated), prepend=os.pathsep)
 
 
-def test_pwsh_stays_local_and_is_refused_in_a_mirror(harness, mirror, project):
-    def pwsh(**arguments):
-        return use("pwsh", description="Run a command", command="Get-Location", **arguments)
+def pwsh(**arguments):
+    return use("pwsh", description="Run a command", command="Get-Location", **arguments)
 
-    read, refused, local, remote = harness.run(
+
+def offered(harness):
+    return {"bash", "pwsh"} & {tool["name"] for tool in harness.model.requests[0]["tools"]}
+
+
+def test_in_a_remote_workspace_bash_runs_there_and_pwsh_stays_local(harness, mirror, project):
+    read, refused, local, remote, no_local_bash = harness.run(
         mirror,
         use("read", file_path="main.py"),
         pwsh(),
         pwsh(workdir=str(project)),
-        use("remote_exec", server="box", command="pwd"),
+        bash("pwd; exit 3"),
+        bash("touch here", workdir=str(project)),
         mode="danger-full-access",
     )
 
-    assert "bash" not in [tool["name"] for tool in harness.model.requests[0]["tools"]]
+    assert offered(harness) == {"bash", "pwsh"}
     assert "print('hello')" in read.text
-    assert refused.is_error
-    assert "use remote_exec" in refused.text
+    assert (refused.is_error, "use bash" in refused.text) == (True, True)
     assert f"pwsh in {project}" in local.text
-    assert "/srv/app" in remote.text
+    assert remote.text == "/srv/app\n[exit code: 3]"
+    assert (no_local_bash.is_error, "Use pwsh" in no_local_bash.text) == (True, True)
+    assert list(project.iterdir()) == []
+
+
+def test_bash_passes_the_gate_and_can_ask_for_a_wider_mode(harness, server, mirror):
+    wider = {"sandbox_permissions": "workspace-write", "justification": "It must."}
+
+    refused, allowed = harness.run(
+        mirror, bash("touch a"), bash("touch b", **wider), mode="read-only", answers=["allowed-once"]
+    )
+
+    assert (refused.is_error, allowed.is_error) == (True, False)
+    assert sorted(path.name for path in server.local("/srv/app").iterdir()) == ["b", "main.py"]
+
+
+def test_a_local_workspace_is_offered_pwsh_alone(harness, project):
+    harness.run(project, mode="danger-full-access")
+
+    assert offered(harness) == {"pwsh"}
+    assert "bash" not in str(harness.model.requests[0]["system"])

@@ -23,6 +23,21 @@
       disabled: !!js process.platform === 'win32'
     - id: farhand-shell-settings
       name: ./host/shell-settings.js
+      config: {row: bash-sandbox}
       disabled: !!js process.platform === 'win32'
+    # On Windows the harness's shell is PowerShell. These give it a second one, for servers alone.
+    - id: farhand-remote-shell
+      name: ./host/remote-shell.js
+      disabled: !!js process.platform !== 'win32'
+      isolate: {shell: farhand}
+    - id: farhand-remote-shell-settings
+      name: ./host/shell-settings.js
+      config: {row: pwsh-sandbox}
+      disabled: !!js process.platform !== 'win32'
+      isolate: {shell: farhand}
+    - id: farhand-tool-bash
+      name: '@deepseek-ai/dsh-tool-bash'
+      disabled: !!js process.platform !== 'win32'
+      isolate: {shell: farhand}
     - id: farhand
       name: dsh-farhand
