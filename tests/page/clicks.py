@@ -16,7 +16,12 @@ def item(page, name):
 
 def fill(scope, **fields):
     for label, text in fields.items():
-        scope.get_by_label(label.replace("_", " "), exact=True).fill(str(text))
+        field = scope.get_by_label(label.replace("_", " "), exact=True)
+        if field.page.context.browser.browser_type.name == "firefox":  # where React does not notice a `fill`
+            field.select_text()
+            field.press_sequentially(str(text))
+        else:
+            field.fill(str(text))
 
 
 def open_settings(page, section):
@@ -36,6 +41,15 @@ def open_folder(page, alias, path):
 
 def composer(page):
     return page.get_by_role("textbox", name="@ files or sessions")
+
+
+def send(page, text):
+    composer(page).press_sequentially(text)
+    button(page, "Send message").click()
+
+
+def approval(page):
+    return page.get_by_role("group", name="Approval details")
 
 
 def open_files(page):

@@ -17,8 +17,9 @@ def web(harness):
 
 
 @pytest.fixture
-def browser():
-    with chromium() as browser:
+def browser(request):
+    """Chromium, unless the test gives another as an indirect parameter."""
+    with getattr(request, "param", chromium)() as browser:
         yield browser
 
 

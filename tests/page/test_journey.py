@@ -1,18 +1,20 @@
-"""A new user's first hour, in Chromium, against the real harness and a real sshd."""
+"""A new user's first hour, in Chromium and in Firefox, against the real harness and a real sshd."""
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from farhand.servers import registry
-from tests.page.clicks import button, composer, dialog, fill, item, open_files, open_settings
-from tests.support.browser import open_page
+from tests.page.clicks import approval, button, composer, dialog, fill, item, open_files, open_settings, send
+from tests.support.browser import chromium, firefox, open_page
 from tests.support.model import use
 
 APPROVED = "mkdir out &&\n  echo '<b>built</b>' > out/log"
 JOB = "echo '<i>started</i>' | tee out/job; sleep 600"
 
 
+@pytest.mark.parametrize("browser", [chromium, firefox], indirect=True)
 def test_from_no_server_to_a_stopped_job(page, web, browser, start_server):
     server, model = start_server(), web.harness.model
     server.put("/srv/shop/app/prices.py", "VAT = 19\n")
@@ -73,7 +75,7 @@ def let_the_model_work(page, server, model):
     page.get_by_role("option", name="tag:prod").click()
     button(page, "Send message").click()
 
-    card = page.get_by_role("group", name="Approval details")
+    card = approval(page)
     expect(card.get_by_role("term")).to_have_text(["Server", "Folder", "Asked because"])
     expect(card.get_by_role("definition")).to_contain_text(["web", "/srv/shop"])
     assert card.locator("pre").inner_text() == APPROVED
@@ -113,10 +115,9 @@ def have_a_yes_remembered(page, server, model):
     server.put("/srv/home/tool", '#!/bin/sh\necho "$@" >>ran\n').chmod(0o755)
     commands = ("./tool sync 1", "./tool sync 2", "./tool sync 3 2>&1 | tail", "./tool wipe")
     model.play(*(use("remote_exec", server="db", command=each) for each in commands))
-    composer(page).press_sequentially("Sync it")
-    button(page, "Send message").click()
+    send(page, "Sync it")
 
-    card = page.get_by_role("group", name="Approval details")
+    card = approval(page)
     tick = card.get_by_role("checkbox", name="Remember for the rest of this conversation")
     expect(card).to_contain_text(
         f"`./tool sync` with any further arguments, on db as {server.user} in /srv/home"

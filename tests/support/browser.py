@@ -1,4 +1,4 @@
-"""The harness's web page, open in the system's Chromium, which may reach nothing but loopback.
+"""The harness's web page, open in the system's Chromium or Firefox, which may reach nothing but loopback.
 
 with closing(WebHarness(harness)) as web, chromium() as browser:
     page = open_page(browser, web.url)
@@ -6,7 +6,7 @@ with closing(WebHarness(harness)) as web, chromium() as browser:
 
 import re
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
@@ -21,6 +21,7 @@ _CHROMIUM_FLAGS = (
     "--disable-component-update",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1, EXCLUDE localhost",
 )
+_FIREFOX_PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0, "network.trr.mode": 5}
 _NOTICE_READ = {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}}
 """What the harness stores once its first-run dialog has been dismissed."""
 
@@ -57,16 +58,26 @@ class WebHarness:
 
 
 @contextmanager
-def chromium():
+def _launched(launch):
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=processes.program("chromium"), args=_CHROMIUM_FLAGS
-        )
-        try:
-            yield browser
-        finally:
-            browser.close()
+    with sync_playwright() as playwright, closing(launch(playwright)) as browser:
+        yield browser
+
+
+def chromium():
+    program = processes.program("chromium")
+    return _launched(
+        lambda playwright: playwright.chromium.launch(executable_path=program, args=_CHROMIUM_FLAGS)
+    )
+
+
+def firefox():
+    """As Mozilla ships it, over WebDriver BiDi."""
+    options = {
+        "executable_path": processes.program("firefox-esr"),
+        "firefox_user_prefs": _FIREFOX_PREFERENCES,
+    }
+    return _launched(lambda playwright: playwright.firefox.launch(channel="moz-firefox", **options))
 
 
 def open_page(browser, url, **options):
