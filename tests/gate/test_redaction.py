@@ -287,3 +287,8 @@ def test_redacting_a_command_keeps_all_of_its_shell_syntax(command):
 )
 def test_output_keeps_its_lines(text):
     assert re.findall(r"[\r\n]", redact(text)) == re.findall(r"[\r\n]", text)
+
+
+@pytest.mark.parametrize("text", ["TOKEN=hunter2222", "+API_KEY=hunter2222\n", "a?password=hunter2222&b=1"])
+def test_masking_twice_changes_nothing_more(text):
+    assert redact(redact(text)) == redact(text) != text

@@ -76,5 +76,5 @@ def _replace(text: str, spans: Iterable[Span]) -> str:
     for start, end in sorted(span for span in spans if span[0] < span[1]):
         if start > done or not pieces:
             pieces += [text[done:start], HIDDEN]
-        done = max(done, end)
+        done = max(done, end, start + len(HIDDEN) * text.startswith(HIDDEN, start))  # it may be masked twice
     return "".join([*pieces, text[done:]])
