@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from farhand.gate import audit
-from farhand.workspace.place import Place
 from tests.support import processes
 from tests.support.model import bash, use
 from tests.support.relay import Relay
@@ -108,13 +107,11 @@ def test_moving_to_another_server_does_not_make_it_home(harness, start_server, m
     other.put("/srv/app/readme", "public\n")
     other.put("/srv/home/.ssh/id_ed25519", "private\n")
     other.local("/srv/app/innocent").symlink_to("/srv/home/.ssh/id_ed25519")
-    there = Place("other", "/srv/app").mirror
     harness.model.delegated = {"A task": [bash("touch by-subagent"), "Done."]}
 
-    by_url, _, by_subagent, _, proved, *refused = harness.run(
+    _, by_subagent, _, proved, *refused = harness.run(
         mirror,
         use("subagent", description="Go", prompt="A task", cwd="ssh://other/srv/app"),
-        use("subagent", description="Go", prompt="A task", cwd=there),
         harness.model.once_delegated(use("working_directory", cd="ssh://other/srv/app")),
         bash("cat readme"),
         bash("touch direct"),
@@ -124,7 +121,7 @@ def test_moving_to_another_server_does_not_make_it_home(harness, start_server, m
         answers=["rejected"] * 3,
     )
 
-    assert there in by_url.text
+    assert "Not run on other" in by_subagent.text
     assert "nobody could be asked" in by_subagent.text
     assert "public" in proved.text
     assert all(result.is_error for result in refused)

@@ -23,7 +23,16 @@ def test_each_answer_is_recorded_as_what_it_was(harness, server, mirror):
         ("bash", "person", allowed, "exited"),
         ("write", "person", allowed, "done"),
     ]
-    assert len(harness.questions) == 6
+    assert harness.questions == harness.questions[:2] * 3
+    assert harness.questions[1].splitlines() == [
+        "Server: box ·",
+        "Asked because: it writes outside the workspace; it asks for danger-full-access for this one call ·",
+        "The agent says: It must. ·",
+        "Diff:",
+        "@@ -0,0 +1 @@",
+        "+x ·",
+        "write: create /srv/new with 1 bytes",
+    ]
     assert (server.home.exists(), server.local("/srv/new").read_text()) == (False, "x")
 
 

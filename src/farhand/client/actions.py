@@ -69,6 +69,8 @@ class Action:
     """What records say in place of the summary."""
     remark: str = ""
     """For the person who is asked, after the reason."""
+    justification: str = ""
+    """The model's own reason for it."""
 
     @property
     def on_record(self) -> str:
@@ -107,13 +109,15 @@ class Action:
             *([f"Folder: {visible(self.folders)}"] if self.folders else []),
             f"Asked because: {self.why}" + f". {self.remark}" * bool(self.remark),
         ]
-        given = [f"Input: {visible(redact_command(self.stdin))}"] if self.stdin else []
-        command = f"{self.tool}: {visible(redact_command(self.summary))}"
+        shown = _in_lines if caller.lays_out_questions else visible
+        given = [f"Input: {shown(redact_command(self.stdin))}"] if self.stdin else []
+        command = f"{self.tool}: {shown(redact_command(self.summary))}"
         changes = [visible(line, keep="\t") for line in self.diff]
         if caller.cuts_questions:  # Claude Code wraps one paragraph, but cuts each of several lines
             return " · ".join(
                 [*facts, command, *given, *([f"Diff: {' ⏎ '.join(changes)}"] if changes else [])]
             )
+        facts += [f"The agent says: {visible(redact(self.justification))}"] if self.justification else []
         facts += [f"Remember covers: {self.offer}"] if caller.can_remember and self.offer else []
         given += ["\n".join(["Diff:", *changes])] if changes else []
         return " ·\n".join([*facts, *given, command])  # the harness's card joins lines
@@ -128,6 +132,11 @@ class Action:
         if len(names) == 1:
             return next(iter(names))
         return "; ".join(f"{folder} on {', '.join(there)}" for folder, there in names.items())
+
+
+def _in_lines(text: str) -> str:
+    """Each break is spelled out too, for a reader that joins lines. So no line can pass for a fact either."""
+    return visible(text, keep="\n\t").replace("\n", "\\n\n")
 
 
 def _user_of(part: Part) -> str:

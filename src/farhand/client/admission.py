@@ -10,10 +10,11 @@ import posixpath
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from farhand.client import paths
+from farhand.client import paths, sandboxes
 from farhand.client.actions import Part
 from farhand.client.commands import ClearedCommand, Commands
 from farhand.client.files import Change, FileOperations
@@ -31,6 +32,11 @@ _TICKETS_KEPT = 256
 """A call that is admitted and then never made leaves its ticket behind."""
 
 _Change = Callable[[FileOperations, Located], Awaitable[Change]]
+
+
+class Admitted(NamedTuple):
+    ticket: str | None = None
+    wider_mode_question: str | None = None
 
 
 class _Unjudged(NamedTuple):
@@ -54,9 +60,14 @@ class Admission:
         paths.refuse_if_ambiguous(self._road, path)
         return next(iter(paths.remote_folders(self._road)), None)
 
-    async def command(self, folder: Place, command: str) -> str:
-        return self._ticket(
-            (folder, command, ""), await Commands(self._road).clear(folder.alias, command, folder)
+    async def command(self, folder: Place, command: str, justification: str) -> Admitted:
+        road = self._road
+        cleared = await Commands(road).clear(folder.alias, command, folder)
+        action = replace(
+            cleared.clearance.action, remark=sandboxes.what_a_wider_mode_lifts(road, *cleared.parts)
+        )
+        return Admitted(
+            self._ticket((folder, command, ""), cleared), road.wider_mode_question(action, justification)
         )
 
     async def cleared_command(
@@ -68,7 +79,7 @@ class Admission:
             return cleared
         return await Commands(self._road).clear(folder.alias, command, folder, stdin)
 
-    async def search(self, place: Place, include: str | None) -> str:
+    async def search(self, place: Place, include: str | None) -> Admitted:
         """One that seems to need nobody's leave is judged as it is made, which saves a look."""
 
         async def clear(road: Road) -> Clearance | _Unjudged:
@@ -76,7 +87,7 @@ class Admission:
             clearance = await search.clear(await search.locate(place), include)
             return _Unjudged(include) if road.guess else clearance
 
-        return self._ticket(place, await self._road.guessing_first(clear))
+        return Admitted(self._ticket(place, await self._road.guessing_first(clear)))
 
     async def ripgrep(
         self,
@@ -130,19 +141,21 @@ class Admission:
 
         return await self._road.guessing_first(on)
 
-    async def change(self, place: Place, edit: Edit | None) -> None:
+    async def change(self, place: Place, change: str | Edit, justification: str) -> Admitted:
         """A write or an edit. It is judged when it is made; here, nobody is asked about a hopeless one."""
         road = self._road
         with road.resolving("write", place.alias, f"{road.tool} {place.path}"):
             found = await self._locate(place)
         if not found or road.judge(found.write).decision == "refuse":
-            return
+            return Admitted()
         if road.caller.wider_mode:  # which the harness is about to ask the person for
             await found.check_permission(road.tool or "write")
         if found.stat:  # the result shows the text around the change
             await self._clear_reading(found)
-        if road.caller.wider_mode and edit and found.stat:
-            await found.files.try_edit(found.file, edit, None)
+        if not road.caller.wider_mode:
+            return Admitted()
+        action = await FileOperations(road).rehearse(found, change)
+        return Admitted(None, road.wider_mode_question(action, justification))
 
     def wider_mode_withheld(self, place: Place, command: str | None, answer: Answer | None) -> None:
         part = Part(place.alias, (), folder=None if command is None else place.path)

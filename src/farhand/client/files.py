@@ -148,8 +148,7 @@ class FileOperations:
         """`expect` is a version, `ABSENT`, or None for any. Old text under `diff` bytes comes back."""
         road, file = self._road, found.file
         size = len(encoded(file, "write", text))
-        summary = f"{'overwrite' if found.stat else 'create'} {file.place.path} with {size} bytes"
-        action = found.propose_writing("write", summary, _preview(text))
+        action = _proposed_write(found, text, size)
         if not action.is_refused:
             await self._check_workspace(found)
             await found.files.check_write(file, expect)
@@ -172,8 +171,7 @@ class FileOperations:
         """
         road, file = self._road, found.file
         turn = road.state.edit_turns[found.spelled]
-        summary = f"replace {'every match' if edit.replace_all else 'one match'} in {file.place.path}"
-        action = found.propose_writing("edit", summary, f"{_preview(edit.old)!r} → {_preview(edit.new)!r}")
+        action = _proposed_edit(found, edit)
         if action.asks:
             async with turn:
                 edited = await found.files.try_edit(file, edit, versions.get(file.place))
@@ -187,6 +185,18 @@ class FileOperations:
             change = await files.edit(file, edit, versions.get(file.place), keeper)
             versions[file.place] = change.version
         return change
+
+    async def rehearse(self, found: Located, change: str | Edit) -> Action:
+        """A write or an edit with its diff, for a question that another asks. Raises if it is hopeless."""
+        files, file = found.files, found.file
+        if isinstance(change, str):
+            size, after = len(encoded(file, "write", change)), change
+            action = _proposed_write(found, change, size)
+            _, before = await files.text_to_compare(file)
+        else:
+            edited = await files.try_edit(file, change, None)
+            action, size, before, after = _proposed_edit(found, change), 0, edited.before, edited.after
+        return replace(await _with_diff(action, before, after), remark=_about_undo(found, size))
 
     def _keeper(self, found: Located, files: Files, summary: str) -> Keeper | None:
         if self._road.is_a_person:
@@ -205,16 +215,29 @@ class FileOperations:
                 raise FileError(message, "FS_NOT_FOUND")
 
 
+def _proposed_write(found: Located, text: str, size: int) -> Action:
+    summary = f"{'overwrite' if found.stat else 'create'} {found.file.place.path} with {size} bytes"
+    return found.propose_writing("write", summary, _preview(text))
+
+
+def _proposed_edit(found: Located, edit: Edit) -> Action:
+    summary = f"replace {'every match' if edit.replace_all else 'one match'} in {found.file.place.path}"
+    return found.propose_writing("edit", summary, f"{_preview(edit.old)!r} → {_preview(edit.new)!r}")
+
+
 def _preview(text: str) -> str:
     hidden = len(text) - _PREVIEW_CHARACTERS
     return f"{text[:_PREVIEW_CHARACTERS]} [and {hidden} more characters, not shown]" if hidden > 0 else text
 
 
+def _about_undo(found: Located, size: int) -> str:
+    return keeping.remark_on(
+        keeping.why_write_is_unkept(found, max(size, found.stat.size if found.stat else 0))
+    )
+
+
 def _with_remark(action: Action, found: Located, size: int) -> Action:
-    if not action.asks:
-        return action
-    why = keeping.why_write_is_unkept(found, max(size, found.stat.size if found.stat else 0))
-    return replace(action, remark=keeping.remark_on(why))
+    return replace(action, remark=_about_undo(found, size)) if action.asks else action
 
 
 async def _with_diff(action: Action, before: str | None, after: str) -> Action:

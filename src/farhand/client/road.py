@@ -334,6 +334,14 @@ class Road:
         for part in action.parts:
             self._record_alone(self._record(action.tool, action.on_record, part, action.verdict), outcome)
 
+    def wider_mode_question(self, action: Action, justification: str) -> str | None:
+        """The words in which the harness is to ask for `caller.wider_mode`, if the call wants one."""
+        caller, [part] = self.caller, action.parts
+        if not caller.wider_mode:
+            return None
+        verdict = decision.wider_mode_asked(part.effects, caller.actor, caller.mode, caller.wider_mode)
+        return replace(action, verdict=verdict, justification=justification).question(caller)
+
     def record_wider_mode_withheld(self, summary: str, part: Part, answer: Answer | None) -> None:
         """The harness asked the person for `caller.wider_mode` itself, and did not get it."""
         assert self.tool

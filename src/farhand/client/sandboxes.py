@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from farhand.client.actions import Sandbox
+from farhand.client.actions import Part, Sandbox
 from farhand.client.road import Road
 from farhand.client.targets import Target
 from farhand.gate import decision
@@ -41,6 +41,13 @@ def if_it_were_on(road: Road, target: Target) -> Sandbox | None:
     """For a server that has none."""
     is_off = target.policy.sandbox == "off"
     return set_for(road, replace(target, policy=target.policy._replace(sandbox="on"))) if is_off else None
+
+
+def what_a_wider_mode_lifts(road: Road, part: Part) -> str:
+    """For the person who is asked for that mode."""
+    assert part.target
+    usual = set_for(replace(road, caller=replace(road.caller, wider_mode=None)), part.target)
+    return decision.OUTSIDE_THE_SANDBOX if usual and not part.sandbox else ""
 
 
 def note_for_the_model(road: Road, server: str, confinement: Confinement | None, way_out: str) -> str:

@@ -27,6 +27,8 @@ class Caller:
     unavailable_advice: ClassVar[str] = "The person can run it themselves, with `farhand exec`."
     cuts_questions: ClassVar[bool] = False
     """Whether the person may be shown only the start of a question."""
+    lays_out_questions: ClassVar[bool] = False
+    """Whether a question is taken apart and drawn again, so that it needs its real line breaks."""
     can_remember: ClassVar[bool] = False
     """Whether the person can say yes for the rest of the conversation."""
     may_drop_questions: ClassVar[bool] = False

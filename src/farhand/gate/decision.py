@@ -56,7 +56,7 @@ OTHER_USER = "other-user"
 WITH_PASSWORD = ""
 """In place of a user: leave to enter a registered hop with the stored sudo password."""
 _UNPROVED = "unproved"
-_OUTSIDE = "A yes runs it outside the sandbox"
+OUTSIDE_THE_SANDBOX = "A yes runs it outside the sandbox"
 
 UNKNOWN_SERVER = _refused("unknown-server", "no server has that name")
 MOVED_WORKSPACE = _refused("changed-server", "the workspace was opened on another machine of that name")
@@ -88,7 +88,7 @@ def decide(
         verdict = _runs(PERSON, f"the person allowed {wider_mode} for this one call")
     fates = {each.sandbox for each in others}
     if "lifted" in fates and verdict.decision == "ask":
-        return verdict._replace(reason=f"{verdict.reason}. {_OUTSIDE}", sandbox="lifted")
+        return verdict._replace(reason=f"{verdict.reason}. {OUTSIDE_THE_SANDBOX}", sandbox="lifted")
     return verdict._replace(sandbox="confined" if "confined" in fates else None)
 
 
@@ -126,6 +126,14 @@ def approved(verdict: Verdict) -> Verdict:
 
 def wider_mode_needed(mode: Mode) -> Verdict:
     return _asks(PERSON, f"it asks for {mode} for this one call")
+
+
+def wider_mode_asked(what: Iterable[effects.Effect], actor: Actor, mode: Mode, wider_mode: Mode) -> Verdict:
+    """The same with what stands in its way in `mode`, for the person who decides."""
+    asked, usual = wider_mode_needed(wider_mode), decide(what, actor, mode)
+    if usual.decision == "auto":
+        return asked
+    return asked._replace(reason=f"{usual.reason}; {asked.reason}", category=usual.category)
 
 
 def classifier_may_clear(verdict: Verdict, mode: Mode) -> bool:

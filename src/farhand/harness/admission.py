@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from farhand.client.admission import probes
+from farhand.client.admission import Admitted, probes
 from farhand.client.client import Client
 from farhand.errors import FarhandError, InputError
 from farhand.gate.pending import awaiting_approval
@@ -13,15 +13,16 @@ from farhand.harness.wire import Call, Method
 from farhand.workspace import mirrors
 from farhand.workspace.edits import Edit
 from farhand.workspace.lines import is_named_as_compressed
-from farhand.workspace.place import SCHEME, Place, locate
+from farhand.workspace.place import Place, locate
 from farhand.workspace.snapshot import SMALL_FILE
 
+_DELEGATING = ("subagent", "subagent_fork")
 _PATH_ARGUMENT = {
     **dict.fromkeys(("read", "read_image", "write", "edit"), "file_path"),
     **dict.fromkeys(("glob", "grep", "str_replace_editor"), "path"),
     **dict.fromkeys(("bash", "pwsh"), "workdir"),
     "working_directory": "cd",
-    "subagent": "cwd",
+    **dict.fromkeys(_DELEGATING, "cwd"),
 }
 _CHECK_AS_THEY_GO = ("bash", "grep", "glob", "write", "edit")
 
@@ -43,7 +44,8 @@ def _parsed(call: Call, conversation: Json, tool: str, arguments: Json) -> tuple
 async def admit(call: Call, conversation: Json, tool: str, arguments: Json, may_guess: bool = False) -> Json:
     """Raise to deny the call. A `note` is added to its result, and a `ticket` goes with its later calls.
 
-    With `asksWider`, the harness is about to ask the person for a wider mode, and we want the answer.
+    With `asksWider`, the harness is about to ask the person for a wider mode, in the words of
+    `widerQuestion`, and we want the answer. A subagent's `cwd` takes the place of the one that was given.
     `foreseen` answers its first file calls; if its change `isGuessed`, that is judged only as it is made.
     With `readsLines`, the bundle does the `read` in its place.
     """
@@ -60,15 +62,14 @@ async def admit(call: Call, conversation: Json, tool: str, arguments: Json, may_
             else {}
         )
     if tool == "pwsh":
-        raise InputError(
-            f"pwsh runs on the local machine only. To run a command on {place.alias}, use remote_exec."
-        )
-    if tool == "subagent" and path.lower().startswith(SCHEME):  # the harness would take it for a name
-        raise InputError(f"A subagent's cwd cannot be an {SCHEME} path. Write it as {place.mirror}.")
+        raise InputError(f"pwsh runs on the local machine only. To run a command on {place.alias}, use bash.")
     guesses, guessed_file = _guesses(client, tool, path, place) if may_guess else ([], False)
+    admitted = Admitted() if guessed_file else await _admit(client, tool, place, arguments)
     return {
-        "ticket": None if guessed_file else await _admit(client, tool, place, arguments),
+        "ticket": admitted.ticket,
         "asksWider": bool(client.caller.wider_mode),
+        "widerQuestion": admitted.wider_mode_question,
+        "cwd": place.mirror if tool in _DELEGATING and path else None,
         "foreseen": guesses,
         "isGuessed": guessed_file,
         "readsLines": tool == "read" and await _is_beyond_the_harness(client, place, arguments),
@@ -102,25 +103,25 @@ async def _is_beyond_the_harness(client: Client, place: Place, arguments: Json) 
     return is_from_the_end or look.stat.size > SMALL_FILE or is_named_as_compressed(look.real)
 
 
-async def _admit(client: Client, tool: str, place: Place, arguments: Json) -> str | None:
+async def _admit(client: Client, tool: str, place: Place, arguments: Json) -> Admitted:
     def text(name: str) -> str:
         return str(arguments.get(name) or "")
 
     match tool:
         case "bash":
-            return await client.admission.command(place, text("command"))
+            return await client.admission.command(place, text("command"), text("justification"))
         case "grep":
             return await client.admission.search(place, text("include") or None)
         case "read" | "read_image" | "str_replace_editor":
             await client.admission.read(place)
         case "write":
-            await client.admission.change(place, None)
+            return await client.admission.change(place, text("content"), text("justification"))
         case "edit":
             edit = Edit(text("old_string"), text("new_string"), bool(arguments.get("replace_all")))
-            await client.admission.change(place, edit)
+            return await client.admission.change(place, edit, text("justification"))
         case _:
             await client.admission.look(place)
-    return None
+    return Admitted()
 
 
 async def wider_mode_answered(

@@ -22,6 +22,7 @@ class Conversation(Caller):
         "A headless run, a subagent and a conversation with full access show no prompts. "
         "The person can run it themselves, or approve it from a conversation in the web page."
     )
+    lays_out_questions: ClassVar[bool] = True
     can_remember: ClassVar[bool] = True
 
     call: Call

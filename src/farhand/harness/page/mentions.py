@@ -10,11 +10,12 @@ OFFERED = 8
 
 
 def _best(abouts: dict[str, str], query: str) -> list[tuple[str, str]]:
+    """`@server` lists them all, whatever they are called."""
+    is_a_listing = query.startswith("serv")
+    listed = [target for target in abouts if is_a_listing and f"server:{target}".casefold().startswith(query)]
     found = [target for target in abouts if query in target.casefold()]
-    if not found and query.startswith("serv"):  # `@server` lists them, whatever they are called
-        found = [target for target in abouts if f"server:{target}".casefold().startswith(query)]
     found.sort(key=lambda target: (target.casefold() != query, not target.casefold().startswith(query)))
-    return [(target, abouts[target]) for target in found[:OFFERED]]
+    return [(target, abouts[target]) for target in dict.fromkeys([*found[:OFFERED], *listed])]
 
 
 async def mentions(call: Call, query: str) -> list[dict[str, str]]:

@@ -7,9 +7,9 @@ from pydantic import ConfigDict, ValidationError, validate_call
 from farhand.errors import InputError
 from farhand.gate.caller import Actor, Caller
 from farhand.harness.page import (
-    approvals,
     audit,
     changes,
+    conversation,
     desktop,
     folders,
     form,
@@ -42,7 +42,7 @@ HANDLERS: dict[str, Method] = {
     **guide.METHODS,
     **audit.METHODS,
     **changes.METHODS,
-    **approvals.METHODS,
+    **conversation.METHODS,
     **desktop.METHODS,
 }
 _checked = validate_call(config=ConfigDict(strict=True, arbitrary_types_allowed=True))

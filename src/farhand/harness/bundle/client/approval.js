@@ -7,30 +7,25 @@ import { ask, useAction, useAnswer } from "./python.js";
 
 const SLOT = "conversation.approval.detail";
 
-/** As client/actions.py words it. Only a diff has several lines, and each starts with a sign, so no part can
- * pass for another. */
+/** A break in the input or the command: spelled out, and then made. */
+const BREAK = "\\n\n";
+
+/** As client/actions.py words it. Each line of a diff starts with a sign, and a real break in any other part is
+ * a `BREAK`, so no part can pass for another. */
 const QUESTION = new RegExp(
   [
     "^Server: (?<server>.*) ·\n",
     "(?:Folder: (?<folder>.*) ·\n)?",
     "Asked because: (?<reason>.*) ·\n",
+    "(?:The agent says: (?<justification>.*) ·\n)?",
     "(?:Remember covers: (?<offer>.*) ·\n)?",
-    "(?:Input: (?<input>.*) ·\n)?",
+    "(?:Input: (?<input>(?:.*\\\\n\n)*.*) ·\n)?",
     "(?:Diff:\n(?<diff>[-+ @[].*(?:\n[-+ @[].*)*) ·\n)?",
-    "(?<tool>[\\w ]+): (?<command>.*)$",
+    "(?<tool>[\\w ]+): (?<command>(?:.*\\\\n\n)*.*)$",
   ].join(""),
 );
 
-const FACTS = /** @type {const} */ (["server", "folder", "reason", "input"]);
-
-/** The question spells a line break as `\n`. What the model wrote tells that from a backslash and an n.
- * @param {string} asked @param {unknown} written */
-function inLines(asked, written) {
-  if (typeof written !== "string") return asked;
-  if (written.replaceAll("\n", "\\n").replaceAll("\t", "\\t") === asked) return written;
-  // Something else is spelled out too, or a secret is masked, and must stay so.
-  return written.includes("\\n") ? asked : asked.replaceAll("\\n", "\n");
-}
+const FACTS = /** @type {const} */ (["server", "folder", "reason", "justification"]);
 
 /** It shows a tick only once Python has it, so that a yes remembers just what the person saw.
  * @param {{conversation: string, question: string, offer: string}} props */
@@ -45,9 +40,22 @@ function Remember({ offer, ...asked }) {
   return box("remember", h("label", null, tick, label), problem(failure));
 }
 
-/** @param {Record<string, string>} parts @param {string} command @param {import("./harness.js").Child} remember */
-function question(parts, command, remember) {
-  const count = command.split("\n").length;
+/** The card scrolls, so the count tells of lines that are out of sight.
+ * @param {string} name @param {string} spelled @param {string} part */
+function lines(name, spelled, part) {
+  const text = spelled.replaceAll(BREAK, "\n").trimEnd();
+  const count = text.split("\n").length;
+  return h(
+    "figure",
+    { "data-part": part },
+    h("figcaption", { className: "fh-caption" }, count > 1 ? t("approval.lines", { name, count }) : name),
+    h("pre", null, text),
+  );
+}
+
+/** What will run comes before what it is given, however long that is.
+ * @param {Record<string, string>} parts @param {import("./harness.js").Child} remember */
+function question(parts, remember) {
   const facts = FACTS.filter((name) => parts[name]).flatMap((name) => [
     h("dt", null, t(`approval.${name}`)),
     h("dd", { "data-fact": name }, parts[name]),
@@ -55,12 +63,25 @@ function question(parts, command, remember) {
   return box(
     "root question",
     h("dl", null, ...facts),
-    // The card scrolls, so the count tells of lines that are out of sight.
-    box("caption", count > 1 ? t("approval.lines", { tool: parts.tool, count }) : parts.tool),
-    h("pre", null, command),
+    lines(parts.tool, parts.command, "command"),
+    parts.input && lines(t("approval.input"), parts.input, "input"),
     parts.diff && diffLines(parts.diff.split("\n")),
     remember,
   );
+}
+
+/** The second click of a double click would fall on whatever has taken the card's place. (styles/approval.css
+ * also keeps a new card's buttons from any click that was on its way.) */
+function answerOncePerDoubleClick() {
+  let hasAnswered = false;
+  /** @param {MouseEvent} event */
+  const onClick = (event) => {
+    const isAnAnswer = Boolean(/** @type {Element} */ (event.target).closest("[data-approval-key] button"));
+    if (event.detail > 1 && (hasAnswered || isAnAnswer)) event.stopPropagation();
+    else hasAnswered = isAnAnswer;
+  };
+  window.addEventListener("click", onClick, { capture: true });
+  return () => window.removeEventListener("click", onClick, { capture: true });
 }
 
 /** @param {any} ctx */
@@ -70,14 +91,13 @@ export function layOutApprovals(ctx) {
     const asked = props.useSessionStatus(
       (/** @type {Map<string, any>} */ all) => all.get(props.sessionId)?.pendingInteraction?.reason,
     );
-    // The harness's own detail is the text of the call's command.
-    const written = shipped(ctx, SLOT, Detail)?.component(props) ?? null;
     const parts = QUESTION.exec(asked ?? "")?.groups;
-    if (!parts) return written;
+    if (!parts) return h(shipped(ctx, SLOT, Detail).component, props);
     const { offer } = parts;
     const remember =
       offer && h(Remember, { key: asked, conversation: props.sessionId, question: asked, offer });
-    return question(parts, inLines(parts.command, written).trimEnd(), remember);
+    return question(parts, remember);
   }
   occupy(ctx, { name: SLOT, priority: -1 }, Detail);
+  ctx.effect(answerOncePerDoubleClick);
 }

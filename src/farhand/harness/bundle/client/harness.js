@@ -28,6 +28,9 @@ export function occupy(ctx, options, component) {
   );
 }
 
-/** The entry that one of ours stands in front of. @param {any} ctx @param {string} slot @param {unknown} ours */
-export const shipped = (ctx, slot, ours) =>
-  ctx.slots.entries(slot).find((/** @type {any} */ entry) => entry.component !== ours);
+/** The entry that one of ours stands in front of. @param {any} ctx @param {string} slot @param {unknown} ours
+ * @param {string} [key] */
+export const shipped = (ctx, slot, ours, key) =>
+  ctx.slots
+    .entries(slot)
+    .find((/** @type {any} */ entry) => entry.component !== ours && entry.options.key === key);

@@ -1,6 +1,7 @@
 // Where each of our screens goes in the harness's page.
 import { layOutApprovals } from "./approval.js";
 import { AuditPage } from "./audit.js";
+import { showCommands } from "./calls.js";
 import { sumUpTurns } from "./changes.js";
 import { offerDesktop } from "./desktop/page.js";
 import { whileEnabled } from "./enabled.js";
@@ -62,6 +63,7 @@ export function start(ctx, require) {
   showSetup(ctx);
   offerSigningIn(ctx);
   layOutApprovals(ctx);
+  showCommands(ctx);
   showPlaces(ctx);
   sumUpTurns(ctx);
   ctx.inject(["inputTriggers"], offerMentions);

@@ -12,7 +12,8 @@ import { isRemote } from "./paths.js";
 import { withRemotePathsAsUrls } from "./spelling.js";
 
 /** Python's answer. `harness/admission.py` says what each part is for.
- * @typedef {{note?: string, ticket?: string, asksWider?: boolean, readsLines?: boolean, isGuessed?: boolean,
+ * @typedef {{note?: string, ticket?: string, asksWider?: boolean, widerQuestion?: string,
+ *   cwd?: string, readsLines?: boolean, isGuessed?: boolean,
  *   foreseen?: import("./conversation.js").Foreseen[], text?: string}} Admitted */
 
 const PATH_ARGUMENTS = ["file_path", "path", "workdir", "cd", "cwd"];
@@ -48,14 +49,15 @@ export function admitToolCalls(ctx) {
   ctx.on("tools/execute", async (/** @type {any} */ exec, /** @type {() => unknown} */ next) => {
     const admission = admitted.get(exec);
     if (!admission) return toolCall.run({ ctx, exec }, next);
-    const { ticket, asksWider, foreseen, isGuessed, readsLines } = admission;
+    const { ticket, asksWider, widerQuestion, cwd, foreseen, isGuessed, readsLines } = admission;
+    if (cwd) exec.arguments = { ...exec.arguments, cwd }; // it would take an ssh:// path for a relative one
     const read = readsLines && (await readLines(ctx, exec));
     if (read) {
       admission.text = read.text;
       return { isError: false, value: read.value };
     }
     /** @type {NonNullable<ReturnType<typeof toolCall.getStore>>} */
-    const running = { ctx, exec, ticket, foreseen, isGuessed };
+    const running = { ctx, exec, ticket, widerQuestion, foreseen, isGuessed };
     try {
       return withRemotePathsAsUrls(exec.name, await toolCall.run(running, next));
     } finally {
@@ -90,12 +92,18 @@ export function admitToolCalls(ctx) {
   });
 
   // The desktop tools take no input while any prompt is open, the harness's own included.
-  const whileAsking = async (/** @type {unknown} */ _, /** @type {() => Promise<string>} */ next) => {
+  const whileAsking = async (/** @type {any} */ request, /** @type {() => Promise<string>} */ next) => {
+    const running = toolCall.getStore();
+    // A wider mode is the first thing that a tool asks for. The harness would show only the model's reason.
+    if (running?.widerQuestion && !running.answer) {
+      request.reason = running.widerQuestion;
+      delete request.displayReason;
+    }
     const answered = new AbortController();
     call("approval", {}, { signal: answered.signal }).catch(() => {});
     try {
-      const [running, answer] = [toolCall.getStore(), await next()];
-      if (running) running.answer ??= answer; // a wider mode is the first thing that a tool asks for
+      const answer = await next();
+      if (running) running.answer ??= answer;
       return answer;
     } finally {
       answered.abort();

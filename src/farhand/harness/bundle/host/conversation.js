@@ -5,8 +5,8 @@ import * as sessions from "@deepseek-ai/dsh-session";
 /** @typedef {{path?: string, target: {targetKey: string}, info?: object | null}} Foreseen */
 
 /** Providers are not told who calls them, so the running tool call is carried here.
- * @type {AsyncLocalStorage<{ctx: any, exec: any, ticket?: string, answer?: string, foreseen?: Foreseen[],
- *   isGuessed?: boolean}>} */
+ * @type {AsyncLocalStorage<{ctx: any, exec: any, ticket?: string, widerQuestion?: string, answer?: string,
+ *   foreseen?: Foreseen[], isGuessed?: boolean}>} */
 export const toolCall = new AsyncLocalStorage();
 
 /** Each session's latest turn, as its conversation and number. A subagent works in its parent's.

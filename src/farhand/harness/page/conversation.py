@@ -1,7 +1,13 @@
-"""The tick in an approval card, by which a person has their yes remembered."""
+"""What a conversation needs of Python: a command without its secrets, and the "remember" tick."""
 
 from farhand.errors import InputError
+from farhand.gate.redaction import redact_command
 from farhand.harness.wire import Call, Method
+from farhand.text import visible
+
+
+async def masked(_: Call, command: str) -> str:
+    return visible(redact_command(command), keep="\n\t")
 
 
 async def remember(call: Call, conversation: str, question: str, ticked: bool | None = None) -> bool:
@@ -13,4 +19,4 @@ async def remember(call: Call, conversation: str, question: str, ticked: bool | 
     return call.ticks[conversation, question]
 
 
-METHODS: dict[str, Method] = {"approvals.remember": remember}
+METHODS: dict[str, Method] = {"commands.masked": masked, "approvals.remember": remember}
