@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from farhand.cli.output import AsJson, complain, print_json
-from farhand.cli.remarks import note
+from farhand.cli.remarks import note, tell_of_cut
 from farhand.cli.running import with_client
 from farhand.errors import CopyError, FarhandError
 from farhand.text import visible
@@ -46,11 +46,6 @@ def _progress_bar(name: str) -> Iterator["Progress | None"]:
             bar.update(task, completed=done, total=total)
 
         yield update
-
-
-def _tell_of_cut(why: str) -> None:
-    if sys.stderr.isatty():
-        note(f"farhand: {why.removesuffix(' The next call reconnects.')} Resuming.")
 
 
 def _show_one(copied: "Copied", as_json: bool) -> dict[str, Any]:
@@ -104,7 +99,7 @@ def copy(
     It is audited, but not gated.
     """
     shown: list[dict[str, Any]] = []
-    options: dict[str, Any] = {"exclude": exclude or (), "dry_run": dry_run, "on_cut": _tell_of_cut}
+    options: dict[str, Any] = {"exclude": exclude or (), "dry_run": dry_run, "on_cut": tell_of_cut}
 
     async def copy_one(copies: "Copies", source: str) -> bool:
         """Whether it arrived everywhere."""

@@ -11,6 +11,7 @@ from functools import partial
 from farhand.cli import streams
 from farhand.cli.output import complain, complaint
 from farhand.cli.prompts import offer_to_type_passwords
+from farhand.cli.remarks import tell_of_cut
 from farhand.client.actions import Part
 from farhand.client.client import Client
 from farhand.client.commands import Stream
@@ -62,9 +63,8 @@ async def _remark(line: str) -> None:
     await streams.write("stderr", f"{line}\n".encode())
 
 
-def _tell_of_cut(server: str, why: str) -> None:
-    if sys.stderr.isatty():  # a pipe or a file gets only the command's own bytes
-        print(visible(f"farhand: Lost the link to {server} ({why.rstrip('.')}). Resuming."), file=sys.stderr)
+def _lost(server: str, why: str) -> None:
+    tell_of_cut(f"Lost the link to {server} ({why.rstrip('.')}).")
 
 
 async def run_in_terminal(client: Client, target: str, script: str, rollout: Rollout) -> int:
@@ -75,7 +75,7 @@ async def run_in_terminal(client: Client, target: str, script: str, rollout: Rol
     async def run(part: Part) -> int:
         printer = _Printer(f"{part.name}: " if is_group else "", part.encoding())
         stdin = b"" if is_group or os.isatty(0) else streams.piped_input()
-        process, on_cut = None, partial(_tell_of_cut, part.name)
+        process, on_cut = None, partial(_lost, part.name)
         try:
             async with client.commands.open(cleared, part, stdin=stdin, bulk=True, on_cut=on_cut) as process:
                 async for output in process:

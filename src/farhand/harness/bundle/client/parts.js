@@ -115,19 +115,17 @@ export function Dialog({ size = "medium", ...props }) {
   });
 }
 
+/** An icon in the harness's style, on a grid of 16. @param {number} size @param {Child[]} shapes */
+export function outline(size, ...shapes) {
+  const look = { viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeLinecap: "round" };
+  return h("svg", { width: size, height: size, "aria-hidden": true, ...look }, ...shapes);
+}
+
 /** @param {{size?: number}} props */
 export const ServerIcon = ({ size = 16 }) =>
-  h(
-    "svg",
-    {
-      width: size,
-      height: size,
-      viewBox: "0 0 16 16",
-      fill: "none",
-      stroke: "currentColor",
-      "aria-hidden": true,
-    },
+  outline(
+    size,
     h("rect", { x: 1.5, y: 2, width: 13, height: 5, rx: 1.5 }),
     h("rect", { x: 1.5, y: 9, width: 13, height: 5, rx: 1.5 }),
-    h("path", { d: "M4 4.5h1.5M4 11.5h1.5", strokeLinecap: "round" }),
+    h("path", { d: "M4 4.5h1.5M4 11.5h1.5" }),
   );

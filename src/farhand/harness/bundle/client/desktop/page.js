@@ -1,7 +1,7 @@
 // The agent's own desktop, live. The person can click and type in it.
 import { h, occupy, React } from "../harness.js";
 import { t } from "../language.js";
-import { box, heading, tag, waiting } from "../parts.js";
+import { box, heading, outline, tag, waiting } from "../parts.js";
 import { problem } from "../problems.js";
 import { ask } from "../python.js";
 import { useInput } from "./input.js";
@@ -14,18 +14,10 @@ const WAITING_MS = 1000;
 
 /** @param {{size?: number}} props */
 const ScreenIcon = ({ size = 16 }) =>
-  h(
-    "svg",
-    {
-      width: size,
-      height: size,
-      viewBox: "0 0 16 16",
-      fill: "none",
-      stroke: "currentColor",
-      "aria-hidden": true,
-    },
+  outline(
+    size,
     h("rect", { x: 1.5, y: 2.5, width: 13, height: 8.5, rx: 1.5 }),
-    h("path", { d: "M8 11v2.5M5 13.5h6", strokeLinecap: "round" }),
+    h("path", { d: "M8 11v2.5M5 13.5h6" }),
   );
 
 /** The latest picture: null while there is no desktop. Python sends one only when the screen has changed. */
