@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,9 @@ from farhand.cli.app import main
 from farhand.harness.install import bundle, checks, installer, manifest
 from farhand.harness.install.profiles import Profile
 from farhand.harness.install.survey import Survey
-from tests.install.homes import put
+from tests.install.added import Added
+from tests.install.homes import commit, put
+from tests.support.harness import Harness
 
 _CHECKOUT = Path(__file__).parents[2]
 
@@ -74,12 +77,10 @@ def repository(tmp_path_factory):
     """A git repository of the checkout as it is now, committed or not."""
     folder = tmp_path_factory.mktemp("repository")
     for name in ("src", "docs", "demo", "scripts"):
-        shutil.copytree(_CHECKOUT / name, folder / name)
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".gitattributes"):
+        shutil.copytree(_CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("package.json", "pyproject.toml", "README.md", "LICENSE", ".gitignore", ".gitattributes"):
         shutil.copy(_CHECKOUT / name, folder)
-    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    for step in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message", "All"]):
-        subprocess.run([*git, *step], cwd=folder, check=True)
+    commit(folder)
     return folder
 
 
@@ -88,3 +89,27 @@ def uv_cache():
     """Where `scripts/setup` left its downloads. Asked before any test has a home of its own."""
     uv = Path(sys.executable).with_name("uv")
     return subprocess.check_output([uv, "cache", "dir", "--color", "never"], text=True).strip()
+
+
+@pytest.fixture
+def add(home, repository, uv_cache, tmp_path, monkeypatch):
+    """Run `dsh plugin add` with the repository's URL. From then on PATH is that of the `Added`."""
+
+    def add(profile, repository=repository):
+        added = Added(home, profile, tmp_path / "programs")
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setenv("PATH", str(added.programs))
+        monkeypatch.setenv("UV_CACHE_DIR", uv_cache)
+        monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
+        monkeypatch.setenv("npm_config_update_notifier", "false")
+        added.dsh_plugin("add", f"git+{repository.as_uri()}")
+        return added
+
+    return add
+
+
+@pytest.fixture
+def bare_harness(isolated):
+    """A harness whose home holds only what the test puts there."""
+    with closing(Harness(isolated)) as harness:
+        yield harness

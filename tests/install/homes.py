@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+import subprocess
 
 BASE = "@deepseek-ai/dsh-base"
 HEADLESS = (BASE, "@deepseek-ai/dsh-headless")
@@ -26,6 +27,12 @@ def put(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def commit(folder):
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    for step in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message", "All"]):
+        subprocess.run([*git, *step], cwd=folder, check=True)
 
 
 def manifest_text(bundles=HEADLESS):

@@ -27,22 +27,38 @@ def _precedence(version: re.Match[str]) -> tuple[object, ...]:
     return [int(number) for number in release], not early, parts
 
 
-def harness(home: Path) -> str:
-    """The harness drops a bundle whose `engines.dsh` it does not meet, and boots without it."""
-    program = runtime.command()[0]
+def version(home: Path) -> re.Match[str]:
+    """That of the harness which runs in that home."""
+    program = runtime.command(home)[0]
     with shadows([Profile(home, "any")]) as [shadow]:
         shadow.start("--version")
-        version = _VERSION.search(shadow.finish(f"tell its version ({program})"))
-    if version is None:
+        found = _VERSION.search(shadow.finish(f"tell its version ({program})"))
+    if found is None:
         raise InstallError(f"{program} is not the DeepSeek Harness: it printed no version.")
+    return found
+
+
+def mismatch(home: Path, found: re.Match[str]) -> str | None:
+    """The harness drops a bundle whose `engines.dsh` it does not meet, and boots without it."""
     wanted = bundle.read_json(bundle.SOURCE / "package.json")["engines"]["dsh"]
     lowest, beyond = _VERSION.finditer(wanted)
-    if not _precedence(lowest) <= _precedence(version) < _precedence(beyond):
-        raise InstallError(
-            f"{program} is version {version[0]} of the harness, and the plugin needs {wanted}. Install such "
-            "a version, or take that one off PATH to use the one in Farhand's `harness` extra."
-        )
-    return f"DeepSeek Harness {version[0]}: {program}"
+    if _precedence(lowest) <= _precedence(found) < _precedence(beyond):
+        return None
+    return f"{runtime.command(home)[0]} is version {found[0]} of the harness, and the plugin needs {wanted}."
+
+
+def harness(home: Path) -> str:
+    found = version(home)
+    if why := mismatch(home, found):
+        raise InstallError(f"{why} Install such a version, or use --embedded.")
+    return f"DeepSeek Harness {found[0]}: {runtime.command(home)[0]}"
+
+
+def older_home(home: Path) -> str | None:
+    """From 0.2 on, the harness imports and renames this file when it starts."""
+    if not (home / "settings.yaml").exists():
+        return None
+    return f"{home} was last used by a harness older than 0.2. Starting a newer one there migrates it."
 
 
 def writable(label: str, home: Path) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,11 +46,15 @@ class Installer:
         with transaction() as changes:
             self._check()
             self._take_turn(changes)
-            surveys = survey(self._suited())
-            self.report("done", "No other plugin replaces the same providers")
+            suited = self._suited()
+            added = [profile for profile in suited if profile.is_added and not link]
+            surveys = survey([profile for profile in suited if profile not in added])
+            if surveys:
+                self.report("done", "No other plugin replaces the same providers")
             if link and not self.dry_run:  # a linked bundle looks for the record where it really is
                 changes.write(bundle.SOURCE / bundle.LAUNCH, bundle.launch_record())
             effects = {self._install_into(each, changes, link) for each in surveys}
+            effects |= {self._keep_added(profile, changes) for profile in added}
             if not self.dry_run:
                 for each, tools in zip(surveys, verify(surveys), strict=True):
                     self.report(
@@ -86,6 +91,8 @@ class Installer:
         self.report("done", checks.writable("harness home", self.home))
         self.report("done", checks.writable("state folder", store.folder()))
         self.report("done", checks.harness(self.home))
+        if older := checks.older_home(self.home):
+            self.report("warning", older)
         if found := checks.tailscale(config.load().settings):
             self.report("done", found)
         else:
@@ -95,6 +102,8 @@ class Installer:
         """Wait for any other installer in this home, and tidy up after one that was killed."""
         if self.dry_run:
             return
+        if self.home.is_relative_to(store.folder()):
+            store.make_folder()  # which must be private
         changes.lock(self.home / profiles.LOCK)
         for profile in self._chosen():
             if sweep(profile.plugin) | sweep(profile.manifest.resolve()):
@@ -147,6 +156,21 @@ class Installer:
             )
         in_the_browser = same_kind and saved == text and bundle.differ_only_in_the_browser(old, new)
         return "reload" if in_the_browser else "restart"
+
+    def _keep_added(self, profile: Profile, changes: Transaction) -> Effect:
+        """Its files are pnpm's, and it has a Python side of its own."""
+        version = bundle.read_json(profile.plugin / "package.json").get("version")
+        update = f"dsh plugin --profile {shlex.quote(profile.name)} update {bundle.NAME}"
+        self.report(
+            "note",
+            f"Profile {profile.name}: keeps plugin {version} from `dsh plugin add`. `{update}` updates it.",
+        )
+        if profile.lists_the_plugin:
+            return "nothing"
+        if not self.dry_run:
+            changes.write(profile.manifest, manifest.with_bundle(profile.read_manifest()).encode())
+        self._report_change(profile, "enabled again", "would be enabled again")
+        return "restart"
 
     def _report_change(self, profile: Profile, done: str, planned: str) -> None:
         if self.dry_run:

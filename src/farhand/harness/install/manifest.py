@@ -89,9 +89,17 @@ def bundles(text: str) -> list[str]:
     raise ValueError("it has no list at dsh.profile.bundles")
 
 
+def is_added(text: str) -> bool:
+    """Whether the plugin is a dependency that pnpm fetched."""
+    return bool(json.loads(text).get("dependencies", {}).get(NAME, _LOCATION) != _LOCATION)
+
+
+def with_bundle(text: str) -> str:
+    return text if NAME in bundles(text) else _append(text, _BUNDLES, f'"{NAME}"')
+
+
 def with_plugin(text: str) -> str:
-    if NAME not in bundles(text):
-        text = _append(text, _BUNDLES, f'"{NAME}"')
+    text = with_bundle(text)
     if "dependencies" not in json.loads(text):
         text = _append(text, (), '"dependencies": {}')
     if json.loads(text)["dependencies"].get(NAME) != _LOCATION:

@@ -30,7 +30,7 @@ function checkRows(ctx) {
 /** @param {any} ctx @param {string} plugin @returns {Promise<string[]>} */
 async function checkTools(ctx, plugin) {
   const { call } = await import(`${plugin}/host/bridge.js`);
-  const { home } = await import(`${plugin}/host/launch.js`);
+  const { stateFolder } = await import(`${plugin}/host/launch.js`);
   /** @type {{tools: {name: string, description: string}[]}} */
   const { tools } = await call("tools.list");
   const registry = ctx.get("tools");
@@ -39,8 +39,8 @@ async function checkTools(ctx, plugin) {
   if (taken) throw new Error(`Another plugin already has a tool called ${taken.name}.`);
   // On a busy machine the boot stops waiting for Python. A change of the settings makes the plugin ask again.
   for (const deadline = Date.now() + SECOND_CHANCE_MS; absent() && Date.now() < deadline; await sleep(500)) {
-    mkdirSync(home, { recursive: true });
-    writeFileSync(join(home, "config.toml"), "");
+    mkdirSync(stateFolder, { recursive: true });
+    writeFileSync(join(stateFolder, "config.toml"), "");
   }
   if (absent()) throw new Error(`The harness did not accept its tool ${absent()?.name}.`);
   return tools.map(({ name }) => name);

@@ -44,6 +44,15 @@ class Profile:
     def is_linked(self) -> bool:
         return self.plugin.resolve() == bundle.SOURCE.resolve()
 
+    @property
+    def is_added(self) -> bool:
+        """Whether `dsh plugin add` brought the plugin, with the source that it makes its Python side from."""
+        return (self.plugin / "pyproject.toml").exists() and manifest.is_added(self.read_manifest())
+
+    @property
+    def lists_the_plugin(self) -> bool:
+        return bundle.NAME in manifest.bundles(self.read_manifest())
+
     def read_manifest(self) -> str:
         """Its text, less a byte order mark."""
         try:
@@ -66,3 +75,7 @@ class Profile:
 def existing(home: Path) -> list[Profile]:
     names = (path.parent.name for path in home.glob("profiles/*/package.json"))
     return sorted(Profile(home, name) for name in names if name[0] != "." and name != "node_modules")
+
+
+def hold_the_plugin(home: Path) -> bool:
+    return any(profile.plugin.exists() for profile in existing(home))

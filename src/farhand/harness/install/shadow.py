@@ -50,7 +50,7 @@ class Shadow:
                 shutil.copyfile(entry, copy)
         if real.plugin.is_dir() and not real.is_linked:  # a copy finds its peers another way: try that one
             self.profile.plugin.unlink()
-            shutil.copytree(real.plugin, self.profile.plugin)
+            shutil.copytree(real.plugin, self.profile.plugin, ignore=shutil.ignore_patterns(".*"))
         self._running = ExitStack()
 
     def start(self, *arguments: str) -> None:
@@ -70,7 +70,7 @@ class Shadow:
             (self.scratch / "stderr").open("wb") as stderr,
         ):
             self._process = subprocess.Popen(
-                [*runtime.command(), *arguments],
+                [*runtime.command(self.real.home), *arguments],
                 cwd=self.scratch,
                 env=environment,
                 stdin=subprocess.DEVNULL,

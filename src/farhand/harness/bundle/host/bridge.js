@@ -2,7 +2,8 @@
 // farhand/harness/wire.py is the other end, and describes the messages.
 import { spawn } from "node:child_process";
 import { homedir } from "node:os";
-import { python, stateFolder } from "./launch.js";
+import { python, remedy, stateFolder } from "./launch.js";
+import { needsSetUp, waitForSetUp } from "./setup.js";
 import { mismatchWith } from "./version.js";
 
 /**
@@ -131,7 +132,7 @@ class PythonSide {
   #end(why) {
     const message =
       `Farhand's Python side (${python}) is not running: ${why}. The outcome of this call is unknown. ` +
-      "If this lasts, run `farhand install`.";
+      `If this lasts, ${remedy}.`;
     this.#fail({ message, code: "FARHAND_DOWN" });
   }
 
@@ -147,7 +148,9 @@ let side;
 
 /** @param {string} method @param {object} [params] @param {CallOptions} [options] @returns {Promise<any>} */
 export async function call(method, params = {}, options = {}) {
+  const failure = (!side || side.ended) && needsSetUp() && (await waitForSetUp(options.signal));
   if (options.signal?.aborted) throw new BridgeError({ message: "cancelled", code: "FARHAND_CANCELLED" });
+  if (failure) throw new BridgeError(failure);
   if (!side || side.ended) side = new PythonSide();
   return method === "version" ? side.version : side.call(method, params, options);
 }

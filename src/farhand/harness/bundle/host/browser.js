@@ -2,9 +2,12 @@
 // In the single-file runtime, Python opens it. Whether to open it at all stays the harness's decision.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { homedir } from "node:os";
 import { isSea } from "node:sea";
 import { scrubbedParentEnv } from "@deepseek-ai/dsh-subprocess";
+import { findPython } from "./interpreters.js";
 import { python } from "./launch.js";
+import { needsSetUp } from "./setup.js";
 
 const OPEN = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.argv[1]))";
 
@@ -12,7 +15,9 @@ const OPEN = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.argv[1]))
 async function open(url) {
   // The browser has no terminal to draw on, and outlives the harness and its temporary folder.
   const env = { ...scrubbedParentEnv(), TERM: undefined, TMPDIR: undefined };
-  const opener = spawn(python, ["-I", "-c", OPEN, url], { env, detached: true, stdio: "ignore" });
+  const [program, ...words] = needsSetUp() ? (await findPython()).command : [python];
+  const options = { cwd: homedir(), env, detached: true };
+  const opener = spawn(program, [...words, "-I", "-c", OPEN, url], { ...options, stdio: "ignore" });
   opener.unref();
   const [code] = await once(opener, "exit");
   if (code) throw new Error("none was found");

@@ -7,6 +7,7 @@ import { completeRemoteFiles } from "./file-references.js";
 import { previewOnTheServer } from "./large-files.js";
 import { isRemote } from "./paths.js";
 import { serveThePage } from "./routes.js";
+import { beginSetUp } from "./setup.js";
 import { publishTools } from "./tools.js";
 
 export const name = "farhand";
@@ -14,6 +15,7 @@ export const inject = ["tools"];
 
 /** @param {any} ctx */
 export async function apply(ctx) {
+  beginSetUp();
   admitToolCalls(ctx);
   ctx.inject(["fileReferences"], completeRemoteFiles);
   ctx.inject(["workspaceFiles"], previewOnTheServer);

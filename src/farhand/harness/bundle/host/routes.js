@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { extname, join, sep } from "node:path";
 import { BridgeError, call } from "./bridge.js";
+import { beginSetUp, needsSetUp, setUpState } from "./setup.js";
 
 const CLIENT = join(import.meta.dirname, "..", "client");
 const HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
@@ -22,6 +23,16 @@ function route(ctx, method, path, fetch) {
   });
 }
 
+/** The answer, if Python cannot give it. A browser opens only six connections, so no request may wait for
+ * the set-up: the harness's own would wait behind it. @param {string} method */
+function answerWithoutPython(method) {
+  if (method === "setup.retry") beginSetUp();
+  if (method === "setup.retry" || method === "setup.state") return { result: setUpState() };
+  if (!needsSetUp()) return undefined;
+  const message = "Farhand is setting up its Python side.";
+  return { error: setUpState().failure ?? { message, code: "FARHAND_SETTING_UP" } };
+}
+
 /** @param {any} ctx @param {Request} request */
 async function askPython(ctx, request) {
   // No form can send this type, and another origin's script may not.
@@ -30,6 +41,8 @@ async function askPython(ctx, request) {
   }
   const body = await request.json().catch(() => null);
   if (!body?.method) return new Response("The body must be {method, params}.", { status: 400 });
+  const answer = answerWithoutPython(body.method);
+  if (answer) return Response.json(answer, { headers: HEADERS });
   const on = {
     /** @param {{mirror: string, title: string}} folder */
     workspace: async ({ mirror, title }) => void (await ctx.get("workspaceRegistry").create(mirror, title)),

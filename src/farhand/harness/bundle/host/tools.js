@@ -1,9 +1,10 @@
 // Python's catalogue of tools, registered with the harness and kept in step with the settings.
-import { unwatchFile, watchFile } from "node:fs";
+import { readFileSync, unwatchFile, watchFile } from "node:fs";
 import { join } from "node:path";
 import { call } from "./bridge.js";
 import { conversationHandlers, describeConversation } from "./conversation.js";
 import { stateFolder } from "./launch.js";
+import { needsSetUp, onSetUp } from "./setup.js";
 
 const BOOT_PATIENCE_MS = 10_000;
 
@@ -53,6 +54,9 @@ function definition(ctx, { name, description, parameters, returnsImage, imageArg
   return { name, description, parameters, output: OUTPUT, execute };
 }
 
+/** What Python lists under the default settings. `farhand/harness/publishing.py` writes the file. */
+const defaultListing = () => JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "utf8"));
+
 /** Resolves once the tools are registered, or Python has failed to list them.
  * @param {any} ctx @returns {Promise<{instructions: string}>} */
 export async function publishTools(ctx) {
@@ -60,22 +64,23 @@ export async function publishTools(ctx) {
   /** @type {Map<string, () => void>} */
   const registered = new Map();
 
+  /** @param {{tools: {name: string}[], instructions: string}} listing */
+  function offer({ tools, instructions }) {
+    published.instructions = instructions;
+    for (const [name, unregister] of registered) {
+      if (tools.some((tool) => tool.name === name)) continue;
+      unregister();
+      registered.delete(name);
+    }
+    for (const tool of tools) {
+      if (!registered.has(tool.name)) registered.set(tool.name, ctx.tools.register(definition(ctx, tool)));
+    }
+  }
+
   async function refresh() {
     try {
-      const { tools, instructions } = await call(
-        "tools.list",
-        {},
-        { signal: AbortSignal.timeout(BOOT_PATIENCE_MS) },
-      );
-      published.instructions = instructions;
-      for (const [name, unregister] of registered) {
-        if (tools.some((/** @type {any} */ tool) => tool.name === name)) continue;
-        unregister();
-        registered.delete(name);
-      }
-      for (const tool of tools) {
-        if (!registered.has(tool.name)) registered.set(tool.name, ctx.tools.register(definition(ctx, tool)));
-      }
+      const signal = AbortSignal.timeout(BOOT_PATIENCE_MS);
+      offer(needsSetUp() ? defaultListing() : await call("tools.list", {}, { signal }));
     } catch (error) {
       ctx.logger.warn(`farhand: its tools are unavailable: ${error}`);
     }
@@ -86,6 +91,7 @@ export async function publishTools(ctx) {
     watchFile(config, { interval: 1000, persistent: false }, refresh);
     return () => unwatchFile(config, refresh);
   });
+  ctx.effect(() => onSetUp(refresh));
   // A Python side that hangs must not hold up the boot.
   await Promise.race([refresh(), new Promise((resolve) => setTimeout(resolve, BOOT_PATIENCE_MS).unref())]);
   return published;
