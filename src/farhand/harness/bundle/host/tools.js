@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { call } from "./bridge.js";
 import { conversationHandlers, describeConversation } from "./conversation.js";
 import { stateFolder } from "./launch.js";
+import { presentationMeta } from "./rows.js";
 import { needsSetUp, onSetUp } from "./setup.js";
 
 const BOOT_PATIENCE_MS = 10_000;
@@ -24,6 +25,7 @@ const OUTPUT = {
     { type: "text", text },
     ...(image ? [{ type: "image", attachment: image }] : []),
   ],
+  presentationMeta,
 };
 
 /** @param {any} ctx @param {any} exec @param {string} name What would give the model an image. */
