@@ -15,13 +15,14 @@ import { mismatchWith } from "./version.js";
  */
 
 export class BridgeError extends Error {
-  /** @param {{message: string, code: string, kind?: string, fix?: string}} details */
-  constructor({ message, code, kind, fix }) {
+  /** @param {{message: string, code: string, kind?: string, fix?: string, alias?: string}} details */
+  constructor({ message, code, kind, fix, alias }) {
     super(message);
     this.name = "FarhandError";
     this.code = code;
     this.kind = kind;
     this.fix = fix;
+    this.alias = alias;
   }
 }
 

@@ -53,8 +53,8 @@ async function askPython(ctx, request) {
     return Response.json({ result }, { headers: HEADERS });
   } catch (error) {
     if (!(error instanceof BridgeError)) throw error;
-    const { message, code, kind, fix } = error;
-    return Response.json({ error: { message, code, kind, fix } }, { headers: HEADERS });
+    const { message, code, kind, fix, alias } = error;
+    return Response.json({ error: { message, code, kind, fix, alias } }, { headers: HEADERS });
   }
 }
 
