@@ -72,12 +72,14 @@ def works_locally_and_ends_meanwhile(harness, added, folder):
     put(folder / "notes.txt", "local notes")
 
     with added.held_up():
-        read, ran = harness.run(folder, use("read", file_path="notes.txt"), bash("cat notes.txt"))
+        wider = bash("cat notes.txt", sandbox_permissions="danger-full-access", justification="To read.")
+        read, ran = harness.run(folder, use("read", file_path="notes.txt"), wider, answers=["allowed-once"])
         processes.wait_until(lambda: setting_up(harness))
         processes.kill_all(harness.processes())
 
     assert "local notes" in read.text
     assert ran.text == "local notes"
+    assert len(harness.questions) == 1
     assert {"remote_exec", "remote_job", "ssh_exec"} <= offered(harness)
     assert "farhand: setting up its Python side" in harness.finished.stderr
     assert "farhand:" not in harness.finished.stdout
@@ -164,7 +166,7 @@ def says_what_is_missing(harness, added, folder):
 
     assert remote.is_error
     for told in (remote.text, harness.finished.stderr):
-        assert "needs uv, or Python 3.11 or newer, and the harness's PATH has neither (python3 is 3.8" in told
+        assert "Install uv, or Python 3.11 or newer. The harness's PATH has neither (python3 is 3.8" in told
     assert local.text == "local\n"
 
 

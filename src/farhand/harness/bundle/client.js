@@ -6,8 +6,11 @@
     inject: ["slots", "locale"],
     /** @param {any} ctx */
     async apply(ctx) {
+      /** @param {string} file */
+      const load = (file) => import(new URL(`api/farhand/client/${file}`, document.baseURI).href);
       try {
-        const { start } = await import(new URL("api/farhand/client/main.js", document.baseURI).href);
+        const [{ start }, { reloadAfterRestarts }] = await Promise.all(["main.js", "restarts.js"].map(load));
+        ctx.inject(["modules"], reloadAfterRestarts);
         start(ctx, require);
       } catch (error) {
         // A plugin that throws takes the whole page with it, and local work must go on.

@@ -8,6 +8,9 @@ import { ask, useAnswer } from "./python.js";
 
 const AGAIN_IN_MS = 500;
 
+/** @param {{step?: string, failure?: object}} [state] */
+const isDone = (state) => Boolean(state && !state.step && !state.failure);
+
 /** What the page offers depends on the settings, which only Python can read. */
 const offerScreens = () =>
   ask("settings.read").then(
@@ -22,15 +25,15 @@ const progress = ({ step, detail }) =>
     { role: "status" },
     box("row", h(ui.StateDot, { state: "ongoing" }), t("setup.title")),
     h("p", { className: "fh-hint" }, translated(`setup.${step}`)),
-    h("p", { className: classes("hint clip setup-detail"), "aria-hidden": true }, detail),
     h("p", { className: "fh-hint" }, t("setup.meanwhile")),
+    detail && h("p", { className: classes("hint clip setup-detail"), "aria-hidden": true }, detail),
   );
 
 function Setup() {
-  const { data, reload } = useAnswer("setup.state", {}, (state) => (!state || state.step) && AGAIN_IN_MS);
+  const { data, reload } = useAnswer("setup.state", {}, (state) => !isDone(state) && AGAIN_IN_MS);
   const [isHidden, setHidden] = React.useState(false);
   const { step, failure } = data ?? {};
-  const isReady = Boolean(data && !step && !failure);
+  const isReady = isDone(data);
   React.useEffect(() => void (isReady && offerScreens()), [isReady]);
   React.useEffect(() => void (failure && setHidden(false)), [failure?.message]);
 

@@ -32,7 +32,6 @@ export async function findPython() {
     if (Number(/^3\.(\d+)/.exec(version)?.[1]) >= OLDEST_MINOR) return { command: [python] };
     older ||= ` (${python} is ${version})`;
   }
-  throw new Error(
-    `It needs uv, or Python 3.${OLDEST_MINOR} or newer, and the harness's PATH has neither${older}. Install one.`,
-  );
+  const message = `Install uv, or Python 3.${OLDEST_MINOR} or newer. The harness's PATH has neither${older}.`;
+  throw Object.assign(new Error(message), { kind: "no-python" });
 }

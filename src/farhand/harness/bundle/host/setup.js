@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 import { findPython } from "./interpreters.js";
 import { own } from "./launch.js";
 
-/** @typedef {{message: string, code: string}} Failure */
+/** @typedef {{message: string, code: string, kind?: string}} Failure */
 /** @typedef {{step?: keyof typeof STEPS, detail?: string, failure?: Failure}} State Empty once it is set up. */
 
 const STEPS = {
@@ -29,6 +29,14 @@ const listeners = new Set();
 
 /** @param {string} line */
 const say = (line) => process.stderr.write(`farhand: ${line}\n`);
+
+/** For where there is no heading and no button. @param {Failure} failure */
+const inFull = (failure) => ({
+  ...failure,
+  message:
+    `Farhand could not set up its Python side. Local work is not affected.\n${failure.message}\n` +
+    "Once that is mended, click Try again in the page, or start the harness again.",
+});
 
 /** The name of the file that marks a finished environment. One that has moved, or whose list of packages has
  * changed, is made again. @param {string} source */
@@ -90,12 +98,10 @@ export function beginSetUp() {
       say(`ready. Its command line is ${farhand}`);
       for (const listener of listeners) listener();
     },
-    (error) => {
-      const message =
-        `Farhand could not set up its Python side. Local work is not affected.\n${error.message}\n` +
-        "To try again, click Try again in the page or restart the harness.";
-      state = { failure: { message, code: "FARHAND_SETUP_FAILED" } };
-      say(message);
+    ({ message, kind }) => {
+      const failure = { message, kind, code: "FARHAND_SETUP_FAILED" };
+      state = { failure };
+      say(inFull(failure).message);
     },
   );
 }
@@ -115,7 +121,7 @@ export async function waitForSetUp(signal) {
     await Promise.race(signal ? [attempt, once(signal, "abort")] : [attempt]);
     clearInterval(holdHarnessOpen);
   }
-  return state.failure;
+  return state.failure && inFull(state.failure);
 }
 
 /** @param {() => void} listener Called when a set-up has succeeded. @returns {() => void} Forgets it. */
