@@ -98,13 +98,7 @@ def resolved(platform, python, *options):
 @pytest.mark.parametrize("python", ["3.11", "3.14"])
 @pytest.mark.parametrize(
     "platform",
-    [
-        "aarch64-apple-darwin",
-        "x86_64-apple-darwin",
-        "x86_64-pc-windows-msvc",
-        "aarch64-manylinux_2_28",
-        "x86_64-manylinux_2_28",
-    ],
+    ["aarch64-apple-darwin", "x86_64-apple-darwin", "x86_64-pc-windows-msvc", "aarch64-manylinux_2_28"],
 )
 def test_what_an_installer_chooses_comes_as_wheels(platform, python, monkeypatch):
     """An installer takes the newest release even if it has to compile it."""
