@@ -75,6 +75,7 @@ async def test_stop_ends_all_that_the_job_started(any_server, client, monkeypatc
     killed = await client.jobs.stop(deaf.id)
     assert (killed.state, killed.exit_code) == ("gone", None)
     assert not processes_of(any_server, deaf)
+    assert [(job.was_stopped, job.note) for job in await client.jobs.list()] == [(True, None)] * 2
     assert audit.recent(1)[0].command.startswith(f"stop job {deaf.id}")
     if any_server.kind != "busybox":  # its `timeout` keeps a watcher in a session of its own
         assert not processes_of(any_server, polite)
@@ -89,7 +90,8 @@ async def test_a_stranger_that_inherited_the_pid_is_left_alone(any_server, clien
             (folder_of(any_server, job) / "pid").write_text(f"{stranger.pid}\n")
             [listed] = await client.jobs.list()
             assert (listed.state, listed.exit_code) == ("gone", None)
-            assert (await client.jobs.stop(job.id)).state == "gone"
+            stopped = await client.jobs.stop(job.id)
+            assert (stopped.state, stopped.was_stopped) == ("gone", False)
             assert stranger.poll() is None
         finally:
             stranger.kill()
@@ -103,8 +105,26 @@ async def test_a_job_whose_supervisor_was_killed_still_runs_and_can_be_stopped(s
     wait_until(lambda: not is_running(supervisor))
 
     assert (await client.jobs.list())[0].state == "running"
-    assert (await client.jobs.stop(job.id)).state == "gone"
+    stopped = await client.jobs.stop(job.id)
+    assert (stopped.state, stopped.was_stopped) == ("gone", True)
     assert not processes_of(server, job)
+
+
+async def test_only_a_command_that_a_stop_ended_was_stopped(server, client, agent):
+    commands = (
+        "trap 'exit 0' TERM; echo up; sleep 300 & wait",
+        "echo up; sleep 300 & exit 3",
+        "echo up; kill $$",
+    )
+    jobs = [await start(client, each) for each in commands]
+    for job in jobs:
+        await once(
+            client, job, lambda job: job.last_line == "up" and (job.has_ended or "trap" in job.command)
+        )
+        await agent.call_tool("remote_job", {"action": "stop", "id": job.id})
+
+    seen = [(job.exit_code, job.was_stopped) for job in await client.jobs.list()]
+    assert seen == [(0, True), (3, False), (143, False)]
 
 
 @pytest.mark.parametrize(

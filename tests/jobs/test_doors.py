@@ -71,7 +71,10 @@ def test_a_person_at_a_terminal(server):
     assert (listed["state"], listed["exit_code"]) == ("unknown", None)
     assert "may still be running" in farhand("job", "stop", job_id, expect=1).stderr
     server.start()
-    assert farhand("job", "stop", job_id).stdout == f"Job {job_id} on box: finished, exit code 143.\n"
+    assert (
+        farhand("job", "stop", job_id).stdout
+        == f"Job {job_id} on box: finished, exit code 143. It was stopped.\n"
+    )
 
 
 @pytest.mark.parametrize(("kind", "mode"), list(zip(["python", "shell"], MODES, strict=True)))

@@ -70,7 +70,8 @@ def list_jobs(
         (
             job.id,
             job.server,
-            f"{job.state}, processes remain" if job.has_ended and job.processes_remain else job.state,
+            ("stopped" if job.was_stopped else job.state)
+            + ", processes remain" * (job.has_ended and job.processes_remain),
             job.exit_code,
             f"{job.started.astimezone():%m-%d %H:%M}",
             _brief(job.command),

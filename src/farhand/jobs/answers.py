@@ -11,6 +11,7 @@ from farhand.jobs.records import Record
 LATEST_BYTES = 1024
 
 _PIDS_NAMED = 10
+_NO_EXIT_CODE = "It ended without an exit code: it was killed, or the server restarted."
 
 
 class _Line(NamedTuple):
@@ -20,6 +21,7 @@ class _Line(NamedTuple):
     state: str
     code: str
     was_full: str
+    was_stopped: str
     limit_reached: str
     remaining: str
     """Pids with commas, `elsewhere` or `hidden`."""
@@ -43,10 +45,13 @@ def parse(
 
 
 def _line(text: bytes, record: Record) -> _Line:
-    job_id, state, code, was_full, limit, remaining, node = text.decode(errors="replace").split(" ", 6)
-    if job_id != record.id or state not in ("running", "finished", "gone", "missing"):
+    words = text.decode(errors="replace").split(" ", len(_Line._fields) - 1)
+    if len(words) != len(_Line._fields):
         raise ValueError(text)
-    return _Line(job_id, state, code, was_full, limit, remaining, node)
+    line = _Line(*words)
+    if line.id != record.id or line.state not in ("running", "finished", "gone", "missing"):
+        raise ValueError(text)
+    return line
 
 
 def _job(record: Record, line: _Line, size: int, end: bytes, address: str, encoding: str) -> Job:
@@ -61,15 +66,17 @@ def _job(record: Record, line: _Line, size: int, end: bytes, address: str, encod
     state = line.state
     if state == "gone" and line.remaining != "-":
         state = "unknown" if line.remaining == "elsewhere" else "running"
+    was_stopped = line.was_stopped != "-" and state in ("finished", "gone")
     notes = [
         _about_the_log(line, size),
         _about_processes(record, line, pids),
-        "It ended without an exit code: it was killed, or the server restarted." if state == "gone" else "",
+        _NO_EXIT_CODE if state == "gone" and not was_stopped else "",
     ]
     return Job(
         **dict(record),
         state=state,
         exit_code=int(line.code) if state == "finished" else None,
+        was_stopped=was_stopped,
         processes_remain=line.remaining != "-" and state != "unknown",
         remaining_pids=pids,
         log_bytes=size,

@@ -9,6 +9,7 @@
 #   processes  there while any may be alive; it lists those that were seen to outlast the command or a stop
 #   status     the exit code; on a full disk that is in the name of an empty file, such as status.7
 #   limit      the size at which the log ends the job, if there is one; renamed limit.reached when it does
+#   stopped    there if Farhand was asked to end the command, and did
 #   control    the socket of its terminal, if it has one
 #
 # Version 1 had only the first five, and status.

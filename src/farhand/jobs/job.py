@@ -30,6 +30,8 @@ class Job(Record):
     state: State
     exit_code: int | None = None
     """As a shell reports it: 128 plus the number of a signal that ended the command."""
+    was_stopped: bool = False
+    """Whether its command ended because someone had Farhand stop it."""
     processes_remain: bool = False
     """Whether something that it started has outlasted its command or a stop."""
     remaining_pids: list[int] = Field(default_factory=list)
@@ -78,7 +80,8 @@ class Job(Record):
     def summary(self) -> str:
         code = "" if self.exit_code is None else f", exit code {self.exit_code}"
         ports = f", listening on {', '.join(map(str, self.ports))}" if self.ports else ""
-        return f"Job {self.id} on {self.server}: {self.state}{code}{ports}. {self.note or ''}".rstrip()
+        stands = f"Job {self.id} on {self.server}: {self.state}{code}{ports}."
+        return " ".join(filter(None, [stands, "It was stopped." * self.was_stopped, self.note]))
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,10 @@ class Log:
             max(len(self.data) - length, 0) if offset is None else min(offset - self.offset, len(self.data))
         )
         return Log.of_whole_characters(self.job, self.offset + start, self.data[start : start + length])
+
+    def split_around(self, part: "Log") -> tuple[bytes, bytes, bytes]:
+        """What comes before that part of it, the part, and what follows."""
+        return self.data[: part.offset - self.offset], part.data, self.data[part.next_offset - self.offset :]
 
     def in_whole_lines(self, *, from_the_end: bool) -> "Log":
         """Without a line that the length of the read cut in two."""

@@ -90,14 +90,15 @@ observe() {
     fi
 } 2>/dev/null
 
-# Prints the job's line: "ID STATE CODE WAS_FULL LIMIT_REACHED REMAINING NODE".
+# Prints the job's line: "ID STATE CODE WAS_FULL WAS_STOPPED LIMIT_REACHED REMAINING NODE".
 report_state() {
     observe
-    limit=-
+    limit=- was_stopped=-
+    [ ! -e "$job/stopped" ] || was_stopped=yes
     [ ! -s "$job/limit.reached" ] || read -r limit <"$job/limit.reached"
     [ "$state" != running ] || living="$living $pid:$id"
     case $remaining in [0-9]*) living="$living $(echo "$remaining" | sed "s/,/:$id /g")" ;; esac
-    echo "$id $state $code $was_full $limit $remaining $name"
+    echo "$id $state $code $was_full $was_stopped $limit $remaining $name"
 }
 
 # Prints "SIZE ID/log" for each log. BusyBox's wc would read all of it.
@@ -161,12 +162,23 @@ end_processes() {
     for _ in 1 2 3; do is_proc_partial && kill -0 "-$pid" && sleep 1; done
 } >/dev/null 2>&1
 
+# The mark comes first, so that the command is never seen to have ended without it.
+end_command() {
+    true >>"$job/stopped"
+    end_processes "$1"
+    observe
+    case $state:$remaining in running:* | gone:[!-]*) rm -f "$job/stopped" ;; esac
+} 2>/dev/null
+
 # job_stop ID GRACE
 job_stop() {
     read_own_node
     id=$1
     observe
-    case $state:$remaining in running:* | *:[0-9]*) end_processes "$2" ;; esac
+    case $state:$remaining in
+        running:* | gone:[0-9]*) end_command "$2" ;;
+        finished:[0-9]*) end_processes "$2" ;;
+    esac
     job_list "$1"
 }
 
