@@ -4,11 +4,26 @@ import asyncio
 import secrets
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
 
 from farhand.gate import decision, effects
 from farhand.jobs.reading import Reading
 from farhand.servers import sudo_passwords
 from farhand.servers.server import Server
+
+
+@dataclass(frozen=True)
+class Grant:
+    """Leave is given for a machine, not for its name, so it has the address too."""
+
+    kind: Literal["command", "user", "password"]
+    what: str
+    """The kind of command that may run, the user to read as, or `WITH_PASSWORD`."""
+    alias: str
+    address: str
+    folder: str | None = None
+    id: str = field(default_factory=lambda: secrets.token_hex(8), compare=False)
 
 
 class Conversation:
@@ -19,8 +34,7 @@ class Conversation:
         """By which a terminal knows it."""
         self.readings: defaultdict[str, Reading] = defaultdict(Reading)
         """Of each job's log, by its id."""
-        self._grants: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        self._remembered: defaultdict[tuple[str, str, str | None], set[str]] = defaultdict(set)
+        self.grants: set[Grant] = set()
         self._said: set[Hashable] = set()
 
     def is_news(self, *subject: Hashable) -> bool:
@@ -33,16 +47,22 @@ class Conversation:
         return subject in self._said
 
     def remembered_in(self, server: Server, folder: str | None) -> frozenset[str]:
-        return frozenset(self._remembered.get((server.alias, server.address, folder), ()))
+        return frozenset(
+            each.what for each in self._on(server) if each.kind == "command" and each.folder == folder
+        )
 
-    def remember(self, server: Server, folder: str | None, grants: Iterable[str]) -> None:
-        self._remembered[server.alias, server.address, folder].update(grants)
+    def remember(self, server: Server, folder: str | None, commands: Iterable[str]) -> None:
+        self.grants.update(Grant("command", each, server.alias, server.address, folder) for each in commands)
 
     def grants_on(self, server: Server) -> frozenset[str]:
-        return frozenset(self._grants.get(_key(server), ()))
+        return frozenset(each.what for each in self._on(_registered(server)) if each.kind != "command")
 
-    def grant(self, server: Server, grants: Iterable[str]) -> None:
-        self._grants[_key(server)].update(grants)
+    def grant(self, server: Server, users: Iterable[str]) -> None:
+        on = _registered(server)
+        self.grants.update(
+            Grant("password" if each == decision.WITH_PASSWORD else "user", each, on.alias, on.address)
+            for each in users
+        )
 
     def entry(self, server: Server) -> effects.Enter | None:
         """What a person has still to allow before anything reaches that server."""
@@ -54,8 +74,10 @@ class Conversation:
             return None
         return effects.Enter(None)
 
+    def _on(self, server: Server) -> Iterable[Grant]:
+        return (each for each in self.grants if each.alias == server.alias and each.address == server.address)
 
-def _key(server: Server) -> tuple[str, str]:
-    """`root@web`, and `sudo` on `web`, are one thing. Leave is given for a machine, not for its name."""
-    registered = server.parent if server.parent and server.is_unregistered_user else server
-    return registered.alias, registered.address
+
+def _registered(server: Server) -> Server:
+    """`root@web`, and `sudo` on `web`, are one thing."""
+    return server.parent if server.parent and server.is_unregistered_user else server

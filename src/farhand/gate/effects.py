@@ -100,6 +100,11 @@ class CloseForward(Effect):
 
 
 @dataclass(frozen=True)
+class EndGrant(Effect):
+    """No tool does it, only a person."""
+
+
+@dataclass(frozen=True)
 class Enter(Effect):
     """Reach a server that needs a person's leave, which this conversation does not have yet."""
 
