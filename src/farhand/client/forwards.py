@@ -9,10 +9,14 @@ from farhand.forwarding.forward import Forward, Way
 from farhand.gate import effects
 from farhand.ssh.tunnel import Tunnel
 
-__all__ = ["TOOL", "Forward", "Forwards"]
+__all__ = ["TOOL", "Forward", "Forwards", "facts_of"]
 
 TOOL = "remote_forward"
 ForwardList = list[Forward]
+
+
+def facts_of(forward: Forward) -> dict[str, str | int]:
+    return {name: getattr(forward, name) for name in ("server", "port", "local_port", "url")}
 
 
 class Forwards:

@@ -11,6 +11,7 @@ from farhand.client.actions import Part
 from farhand.client.commands import Commands
 from farhand.client.road import Road
 from farhand.client.targets import Target
+from farhand.client.visits import Visits
 from farhand.client.watching import Watch
 from farhand.errors import ConnectError, FarhandError, InputError, JobError
 from farhand.gate import decision, effects
@@ -142,8 +143,7 @@ class Jobs:
             length = await asyncio.to_thread(end_that_fits, wide.job, shown, length)
         log = wide.part(offset, length).in_whole_lines(from_the_end=offset is None)
         log = log if tail is None else log.last_lines(tail)
-        before, after = wide.data[: log.offset - wide.offset], wide.data[log.next_offset - wide.offset :]
-        text, _ = await asyncio.to_thread(as_text, log.job, before, log.data, after)
+        text, _ = await asyncio.to_thread(as_text, log.job, *wide.split_around(log))
         await self._settle(log.job)
         reading = self._road.conversation.readings[log.job.id]
         if log.offset <= reading.returned:
@@ -178,6 +178,10 @@ class Jobs:
 
     def attach(self, job_id: str) -> AbstractAsyncContextManager[tuple[Attachment, str, bytes]]:
         return self._terminal(job_id).attach()
+
+    @property
+    def visits(self) -> Visits:
+        return Visits(self._road.state, self.attach)
 
     def _terminal(self, job_id: str) -> terminals.JobTerminal:
         record = records.find(job_id)
@@ -276,7 +280,9 @@ class Jobs:
             if about is None:
                 raise
             message = f"The state of job {about.id} is unknown: it may still be running. {error}"
-            raise ConnectError(message, error.kind, error.fix) from None
+            unknown = ConnectError(message, error.kind, error.fix)
+            vars(unknown).update(vars(error))
+            raise unknown from None
         return Control(
             host, target.server.address, self._road.settings.probe_timeout_ms, target.server.encoding_unless()
         )

@@ -21,6 +21,7 @@ from farhand.workspace.mirrors import Folder
 from farhand.workspace.place import Place
 
 if TYPE_CHECKING:
+    from farhand.client.visits import Visit
     from farhand.client.watching import Watch
     from farhand.desktop.operator import Operator
 
@@ -49,6 +50,8 @@ class State:
         """By id, for the jobs that have not been seen to end."""
         self.next_sweep = 0.0
         self.forwards: list[Forward] = []
+        self.visits: dict[str, Visit] = {}
+        """By id, the pages that are attached to a job's terminal."""
         self.check_turns = asyncio.Semaphore(_CHECKS_AT_ONCE)
         self.operator: Operator | None = None
         self._files: dict[str, Files] = {}

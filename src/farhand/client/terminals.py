@@ -85,7 +85,7 @@ class JobTerminal:
         road, part = self._road, Part.on(self._target(), effects.Attach())
         action = road.propose("attach", f"attach to job {self._record.id}: {self._record.command}", [part])
         async with road.doing(action) as attempt, self._explaining():
-            attachment = await Terminal(await attempt.host(), self._record.id).attach()
+            attachment = await Terminal(await attempt.host(), self._record.id).attach(part.encoding())
             async with attachment.process:
                 recent, first = await attachment.history()
                 yield attachment, screen.as_lines(recent), first

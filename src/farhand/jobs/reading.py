@@ -27,12 +27,17 @@ class News(NamedTuple):
 
 def as_text(job: Job, before: bytes, part: bytes, after: bytes = b"") -> tuple[str, bool]:
     """A part of its log, and whether that is given as a screen. Around it lie `before` and `after`."""
-    earlier, new = job.decode(before), job.decode(part)
-    if job.terminal and new and screen.is_full_screen(earlier, new):
-        return redact(screen.as_screen(earlier + new)), True
-    as_lines = screen.as_lines if job.terminal else as_last_drawn
-    around = (job.decode(before[-CONTEXT_BYTES:]), new, job.decode(after))
-    return redact_part(*(as_lines(each).encode() for each in around)), False
+    if job.terminal and part:
+        earlier, new = job.decode(before), job.decode(part)
+        if screen.is_full_screen(earlier, new):
+            return redact(screen.as_screen(earlier + new)), True
+    return as_lines(job, before, part, after), False
+
+
+def as_lines(job: Job, before: bytes, part: bytes, after: bytes) -> str:
+    """The same, never as a screen."""
+    drawn = screen.as_lines if job.terminal else as_last_drawn
+    return redact_part(*(drawn(job.decode(each)).encode() for each in (before[-CONTEXT_BYTES:], part, after)))
 
 
 def fits(job: Job, part: bytes, most: int) -> bool:

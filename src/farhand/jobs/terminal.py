@@ -49,6 +49,8 @@ class Typed(BaseModel):
 
 class _History(BaseModel):
     recent: str
+    modes: str = ""
+    """A terminal that an earlier Farhand started does not tell."""
 
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -83,8 +85,8 @@ class Terminal:
         request = {"seen": seen.model_dump(include={"turn", "other_user"}), "keys": keys}
         return await self._ask(Typed, "type", **request, pieces=pieces, typist=typist, seconds=seconds)
 
-    async def attach(self) -> "Attachment":
-        attachment = Attachment(Process(self.host, self._visit(), stdin=None))
+    async def attach(self, encoding: str) -> "Attachment":
+        attachment = Attachment(Process(self.host, self._visit(), stdin=None), encoding)
         await attachment.process.write(self._request("attach"))
         return attachment
 
@@ -134,16 +136,19 @@ class Attachment:
     """A person's place at a terminal. After `history`, the process's output is the terminal's own."""
 
     process: Process
+    encoding: str
 
     async def history(self) -> tuple[str, bytes]:
-        """What it last showed, and the first of the new output."""
+        """What it last showed; and the first of the new output, after the modes that its program has set."""
         answer = b""
         async for stream, data in self.process:
             answer += data * (stream == "stdout")
             if b"\n" in data or len(answer) > limits.MIB:
                 break
         line, _, rest = answer.partition(b"\n")
-        return _parsed(_History, line).recent.encode("latin-1", "replace").decode(errors="replace"), rest
+        history = _parsed(_History, line)
+        recent, modes = (each.encode("latin-1", "replace") for each in (history.recent, history.modes))
+        return recent.decode(self.encoding, "replace"), modes + rest
 
     async def type(self, keys: bytes) -> None:
         await self._send(keys.decode("latin-1"))

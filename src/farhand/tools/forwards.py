@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from farhand.client.client import Client
-from farhand.client.forwards import TOOL, Forward
+from farhand.client.forwards import TOOL, Forward, facts_of
 from farhand.errors import InputError
 from farhand.tools.tool import Arguments, Result, Tool
 
@@ -21,10 +21,6 @@ class RemoteForward(Arguments):
     )
 
 
-def _facts(forward: Forward) -> dict[str, Any]:
-    return {name: getattr(forward, name) for name in ("server", "port", "local_port", "url")}
-
-
 def _line(forward: Forward) -> str:
     return f"Port {forward.port} of {forward.server} is at {forward.url}"
 
@@ -35,14 +31,14 @@ async def remote_forward(client: Client, arguments: RemoteForward) -> Result:
         if arguments.port is None:
             raise InputError("The action open needs `port`.")
         forward = await client.forwards.open(server, arguments.port, arguments.local_port)
-        return Result(f"{_line(forward)} on the person's machine. Use that very address.", _facts(forward))
+        return Result(f"{_line(forward)} on the person's machine. Use that very address.", facts_of(forward))
     if arguments.action == "list":
         found = client.forwards.list(server)
         text = "\n".join(map(_line, found)) or "No forward is open."
     else:
         found = await client.forwards.close(server, arguments.port, arguments.local_port)
         text = "\n".join(f"Closed port {each.port} of {each.server}." for each in found)
-    return Result(text, {"forwards": list(map(_facts, found))})
+    return Result(text, {"forwards": list(map(facts_of, found))})
 
 
 TOOLS: tuple[Tool[Any], ...] = (

@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import pwd
+import re
 import signal
 import socket
 import struct
@@ -25,6 +26,12 @@ _QUIET_SECONDS = 0.4
 _FIRST_OUTPUT_SECONDS = 1.0
 _LINE_BYTES = 1024 * 1024
 _RECENT_BYTES = 8192
+_SWITCH = re.compile(rb"\x1b\[\?([\d;]{1,40})([hl])")
+_SWITCH_BYTES = 44
+_MODES = {b"1", b"25", b"1000", b"1002", b"1003", b"1006", b"1049", b"2004"}
+"""What the cursor keys send, the cursor, the mouse, a program's own screen, and marks around a paste."""
+_LEAVING = (b"1049", b"l")
+"""It would also move the cursor."""
 
 
 def _name_of(uid: int) -> str:
@@ -47,6 +54,8 @@ class Holder:
         self._typing = threading.Lock()
         self._attached: list[socket.socket] = []
         self._recent = b""
+        self._modes: dict[bytes, bytes] = {}
+        """Whether each is on (`h`) or off (`l`), for a person who attaches later."""
         self._has_ended = False
         self._visitors: list[threading.Thread] = []
 
@@ -57,6 +66,8 @@ class Holder:
             self._visitors = [*(each for each in self._visitors if each.is_alive()), visitor]
 
     def show(self, data: bytes) -> None:
+        for numbers, state in _SWITCH.findall(self._recent[-_SWITCH_BYTES:] + data):
+            self._modes.update((number, state) for number in numbers.split(b";") if number in _MODES)
         self._recent = (self._recent + data)[-_RECENT_BYTES:]
         for peer in self._attached:
             try:
@@ -118,7 +129,8 @@ class Holder:
 
     def _attach(self, peer: socket.socket, lines: BinaryIO) -> None:
         """After the reply, lines of JSON come in and the terminal's bytes go out."""
-        _reply(peer, {"recent": self._recent.decode("latin-1")})
+        modes = b"".join(b"\x1b[?%s%s" % each for each in self._modes.copy().items() if each != _LEAVING)
+        _reply(peer, {"recent": self._recent.decode("latin-1"), "modes": modes.decode()})
         peer.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, struct.pack("ll", 5, 0))  # or it is dropped
         self._attached = [*self._attached, peer]
         try:
