@@ -1,0 +1,12 @@
+// What the panel's three lists share.
+import { h } from "../harness.js";
+import { box } from "../parts.js";
+
+export const REFRESH_MS = 1500;
+
+/** @param {import("../harness.js").Child[]} all @param {any} icon @param {string} ifNone */
+export const cards = (all, icon, ifNone) =>
+  all.length ? h("ul", { className: "fh-cards" }, all) : box("empty", h(icon, { size: 28 }), ifNone);
+
+/** @param {string} name @param {import("../harness.js").Child[]} children */
+export const card = (name, ...children) => h("li", { className: "fh-card", "aria-label": name }, ...children);
