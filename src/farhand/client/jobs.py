@@ -281,7 +281,7 @@ class Jobs:
                 raise
             message = f"The state of job {about.id} is unknown: it may still be running. {error}"
             unknown = ConnectError(message, error.kind, error.fix)
-            vars(unknown).update(vars(error))
+            unknown.alias = error.alias
             raise unknown from None
         return Control(
             host, target.server.address, self._road.settings.probe_timeout_ms, target.server.encoding_unless()
