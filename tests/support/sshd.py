@@ -78,7 +78,9 @@ class SshServer:
 
     def stop(self):
         """Kill the server and its connections. What its sessions left running goes on."""
-        processes.kill_all(self._daemons())
+        daemons = self._daemons()
+        self.process.kill()  # which may be the daemon itself
+        processes.kill_all(daemons)
         self.process.wait()
 
     def close(self):
