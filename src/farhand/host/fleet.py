@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Self
 
 from farhand.errors import ConnectError
-from farhand.host import bootstrap, retries
+from farhand.host import bootstrap, retries, signing_in
 from farhand.host.connection import Connection
 from farhand.host.hops import entering
 from farhand.host.hops.sudo_password import Typed
@@ -63,6 +63,11 @@ class Fleet:
         """The connection to a server, or to the one now registered under an alias."""
         if isinstance(server, str):
             server = config.load().server(server)
+        if self.logged_in(server):
+            return await self._host(server)
+        return await signing_in.attend(server, self._host)
+
+    async def _host(self, server: Server) -> Host:
         key = _key(server)
         if ahead := self._ahead.pop(key, None):  # even if it has failed: a rejected login is not tried twice
             return await shielded(ahead)
@@ -84,6 +89,9 @@ class Fleet:
 
         Running commands finish on the old login. If the new one fails, the old one stays in use.
         """
+        return await signing_in.attend(server, self._refresh)
+
+    async def _refresh(self, server: Server) -> Host:
         if earlier := self._connecting.get(key := _key(server)):
             await asyncio.wait([earlier])  # it may have read the scripts already
         return await self._log_in(key)
@@ -104,7 +112,8 @@ class Fleet:
 
     def check_not_just_rejected(self, server: Server) -> None:
         """Before each of the many calls of one click or one step, so that they make one attempt."""
-        if any(failure.is_fresh_rejection for _, failure in self.failures(server)):
+        is_fresh = any(failure.is_fresh_rejection for _, failure in self.failures(server))
+        if is_fresh and not signing_in.is_expected(server):
             self.check_may_retry(server)
 
     async def _log_in(self, key: _Key) -> Host:
@@ -121,18 +130,25 @@ class Fleet:
             if key.server.is_hop:
                 session = await self._enter(key.server)
             else:
-                session = await self._ssh(key.server, shared=not (previous and previous.went_silent))
+                session = await self._ssh(key.server, shared=self._may_share(key))
             if not (previous and previous.move_to(session)):
                 self._hosts[key] = Connection(self._sessions, session, partial(self._log_in, key))
             self._failures.pop(key, None)
             retries.note_login(key.server)
             return self._hosts[key]
         except ConnectError as error:
+            error.alias = error.alias or key.server.alias
             if all(error is not known.error for known in self._failures.values()):  # else it is a parent's
                 self._failures[key] = retries.Failure(key.server, error, self._failures.get(key))
             raise
         finally:
             del self._connecting[key]
+
+    def _may_share(self, key: _Key) -> bool:
+        """A master may be the link that went silent. But where ssh needs a person, it is the only way in."""
+        previous, failure = self._hosts.get(key), self._failures.get(key)
+        needs_a_person = failure is not None and failure.error.kind in signing_in.ANSWERABLE
+        return needs_a_person or not (previous and previous.went_silent)
 
     async def _ssh(self, server: Server, *, shared: bool) -> Session:
         settings = config.load().settings
@@ -147,7 +163,7 @@ class Fleet:
 
     async def _enter(self, hop: Server) -> Session:
         hop.check_route()
-        parent = await self.host(hop.parent) if hop.parent else None
+        parent = await self._host(hop.parent) if hop.parent else None
         runner, reached = (parent, parent.login.address) if parent else (ThisMachine(), THIS_MACHINE)
         return await self._open(
             hop, partial(entering.open_channel, hop, runner, reached, config.load().settings, self.typed)
