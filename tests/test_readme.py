@@ -22,6 +22,7 @@ async def test_the_transcript_is_what_happens(start_machine):
     machine = start_machine()
     machine.register("web", sandbox="on")
     machine.put("/srv/app/test_shop.py", TEST)
+    machine.put("/srv/app/.gitignore", "__pycache__\n")
     machine.put("/srv/app/Makefile", "test:\n\tpython3 -m unittest 2>&1 | tail -n 1\n")
     machine.inside("chown", "-R", "op", "/srv/app")
     (machine.etc / "nginx").mkdir(exist_ok=True)
