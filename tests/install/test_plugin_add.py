@@ -42,6 +42,15 @@ def test_the_repository_s_manifest_says_what_the_bundle_s_does():
     assert found == expected
 
 
+def test_only_one_row_can_claim_the_page():
+    """A row that is named by a path does too, and the web harness refuses to start if it sees two."""
+    names = re.findall(r"name: (\S+)", (bundle.SOURCE / "cordis.patch.yml").read_text())
+    exports = bundle.read_json(bundle.SOURCE / "package.json")["exports"]
+    ours = {name.replace(".", "dsh-farhand", 1) for name in exports}
+
+    assert [name for name in names if name not in ours and "@deepseek-ai/" not in name] == []
+
+
 def test_the_tools_offered_during_the_set_up_are_python_s():
     written = publishing.DEFAULT_LISTING.read_text()
 

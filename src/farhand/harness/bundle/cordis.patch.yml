@@ -22,16 +22,16 @@
       name: dsh-farhand/shell
       disabled: !!js process.platform === 'win32'
     - id: farhand-shell-settings
-      name: ./host/shell-settings.js
+      name: dsh-farhand/shell-settings
       config: {row: bash-sandbox}
       disabled: !!js process.platform === 'win32'
     # On Windows the harness's shell is PowerShell. These give it a second one, for servers alone.
     - id: farhand-remote-shell
-      name: ./host/remote-shell.js
+      name: dsh-farhand/remote-shell
       disabled: !!js process.platform !== 'win32'
       isolate: {shell: farhand}
     - id: farhand-remote-shell-settings
-      name: ./host/shell-settings.js
+      name: dsh-farhand/shell-settings
       config: {row: pwsh-sandbox}
       disabled: !!js process.platform !== 'win32'
       isolate: {shell: farhand}

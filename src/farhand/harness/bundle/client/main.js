@@ -6,8 +6,8 @@ import { sumUpTurns } from "./changes.js";
 import { offerDesktop } from "./desktop/page.js";
 import { whileEnabled } from "./enabled.js";
 import { offerRemoteFolders } from "./folders/entrances.js";
-import { borrow, h, occupy, ui } from "./harness.js";
-import { JobsPage } from "./jobs.js";
+import { borrow, occupy } from "./harness.js";
+import { offerJobs } from "./jobs/page.js";
 import { addLanguages, t } from "./language.js";
 import { offerMentions } from "./mentions.js";
 import { showPlaces } from "./places.js";
@@ -16,7 +16,6 @@ import { PluginSettings, SettingsPage } from "./settings.js";
 import { showSetup } from "./setup.js";
 import { offerSigningIn } from "./signing-in.js";
 
-const JOBS_PANEL = "farhand-jobs";
 const STYLES = [
   "parts",
   "servers",
@@ -53,13 +52,7 @@ export function start(ctx, require) {
   occupy(ctx, { name, id: "farhand-audit", order: 62, label: () => t("audit.title") }, AuditPage);
   occupy(ctx, { name: "plugins.bundle.config", key: "dsh-farhand" }, PluginSettings);
 
-  occupy(ctx, { name: "main", key: JOBS_PANEL }, JobsPage);
-  occupy(
-    ctx,
-    { name: "sidebar.panellist", id: JOBS_PANEL, order: 60, label: () => t("jobs.title") },
-    ({ size }) => h(ui.IconPlayOutlineRegular, { size }),
-  );
-
+  offerJobs(ctx);
   showSetup(ctx);
   offerSigningIn(ctx);
   layOutApprovals(ctx);

@@ -1,1 +1,0 @@
-export { JobsPage } from "./jobs/page.js";
