@@ -151,6 +151,7 @@ def removing_it_leaves_only_the_person_s_state(added, isolated):
     assert contents(isolated / "farhand") == state
 
 
+@pytest.mark.harness
 def test_with_uv_from_adding_to_removing(add, bare_harness, server, repository, isolated, home, tmp_path):
     harness, folder = bare_harness, tmp_path
     repository = shutil.copytree(repository, tmp_path / "repository")
@@ -191,6 +192,7 @@ def is_killed_half_way(harness, added, folder, monkeypatch):
     assert (added.environment / "bin/python").exists()
 
 
+@pytest.mark.harness
 def test_with_python_alone_over_a_copy_from_farhand_install(
     add, bare_harness, server, installed_profiles, home, tmp_path, monkeypatch
 ):

@@ -11,9 +11,10 @@ from playwright.sync_api import expect
 from tests.install.added import UV
 from tests.page.clicks import button, open_folder, send
 from tests.support.browser import WebHarness, chromium, open_page
+from tests.support.cli import farhand
 from tests.support.model import bash
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.harness, pytest.mark.timeout(600)]
 
 WORKSPACE = Path(__file__).parents[2] / "demo/workspace.mjs"
 
@@ -49,6 +50,10 @@ def tries_again_and_shows_its_progress(page, added):
 def works_locally_meanwhile(page, harness):
     for _ in range(8):  # each asks Python, and a browser has six connections
         page.evaluate("dispatchEvent(new Event('focus'))")
+    for workspace in ("remote", "local"):  # what the first asks of Python has to wait
+        button(page, "Choose workspace").click()
+        page.get_by_role("menuitem", name=workspace, exact=True).click()
+        expect(button(page, "Choose workspace")).to_contain_text(workspace)
     harness.model.play(bash("echo local"), "That ran here.")
 
     send(page, "Go.")
@@ -72,8 +77,10 @@ def opens_a_remote_folder_with_no_reload(page, harness):
 def test_from_a_missing_python_to_a_remote_folder(add, bare_harness, start_machine, tmp_path):
     start_machine()
     harness = bare_harness
-    config = {"path": str(tmp_path), "title": "local"}
-    harness.patches.append({"insert": [{"id": "local", "name": str(WORKSPACE), "config": config}]})
+    workspaces = {"remote": farhand("open", "box:/srv").stdout.strip(), "local": str(tmp_path)}
+    for title, path in workspaces.items():
+        config = {"path": path, "title": title}
+        harness.patches.append({"insert": [{"id": title, "name": str(WORKSPACE), "config": config}]})
     with chromium() as browser:
         added = add("web")
         with closing(WebHarness(harness)) as web:

@@ -20,7 +20,7 @@ from farhand.servers import config
 from farhand.workspace.mirrors import Workspaces
 
 Mark = Literal["done", "note", "warning"]
-Effect = Literal["nothing", "reload", "restart"]
+Effect = Literal["nothing", "kept", "reload", "restart"]
 """What a running harness needs before it sees a change."""
 
 _SHIPPED = (*profiles.ALWAYS, "acp", "sdk")
@@ -28,6 +28,7 @@ _DRY_RUN = "This was a dry run. Nothing was written."
 _ADVICE: dict[Effect, str] = {
     "restart": "If the harness is running, restart it. `farhand web` starts it.",
     "reload": "Only the page changed: reload it in the browser. The harness can keep running.",
+    "kept": "Nothing was changed, so there is nothing to reload or restart.",
     "nothing": "Farhand was already up to date. There is nothing to reload or restart.",
 }
 
@@ -166,7 +167,7 @@ class Installer:
             f"Profile {profile.name}: keeps plugin {version} from `dsh plugin add`. `{update}` updates it.",
         )
         if profile.lists_the_plugin:
-            return "nothing"
+            return "kept"
         if not self.dry_run:
             changes.write(profile.manifest, manifest.with_bundle(profile.read_manifest()).encode())
         self._report_change(profile, "enabled again", "would be enabled again")
