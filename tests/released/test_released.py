@@ -58,6 +58,8 @@ async def test_every_stored_file_opens_whole(server):
         True,
         2,
     )
+    assert "70.2 GiB free of 252.0 GiB" in (info := farhand("server", "info", "box", "--stored").stdout)
+    assert "used" not in info
     assert (old["has_password"], Passwords.load().servers["old"].reveal()) == (True, "hunter2")
     assert askpass._Answered.load().nonces == ["0123456789abcdef"]
     assert listing("config", "get", "read_only_allowlist") == ["make test"]

@@ -73,9 +73,23 @@ def test_macos_and_bsd_answers_are_understood():
     mac = facts.parse(MACOS)
     assert (mac["os"], mac["cpu_model"], mac["cpu_count"]) == ("macOS 15.1", "Apple M1 Max", 10)
     assert (mac["memory_bytes"], mac["uptime_seconds"], mac["ripgrep"]) == (32 * 2**30, 600, False)
-    assert (mac["disk_bytes"], mac["disk_available_bytes"]) == (971350180 * 1024, 512345678 * 1024)
     bsd = facts.parse(OPENBSD)
     assert (bsd["os"], bsd["memory_bytes"], bsd["uptime_seconds"]) == ("OpenBSD 7.6", 2**30, 60)
+
+
+@pytest.mark.parametrize(
+    ("output", "kib"),
+    [
+        ("disk=/dev/vda 264212084 26214400 73644296 27% /", [264212084, 26214400, 73644296]),
+        (MACOS, [971350180, 10912345, 512345678]),
+        ("disk=/dev/sd0a 1000 980 -30 103% /", [1000, 980, 0]),
+        ("disk=My Disk 2 1000 400 600 40% /", [1000, 400, 600]),
+    ],
+    ids=["reserved blocks", "macOS", "into the reserve", "a name with spaces"],
+)
+def test_the_disk_is_as_df_gives_it(output, kib):
+    found = facts.parse(output)
+    assert [found[f"disk{name}_bytes"] / 1024 for name in ("", "_used", "_available")] == kib
 
 
 def test_what_a_server_will_not_tell_is_none():

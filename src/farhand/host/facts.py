@@ -39,6 +39,13 @@ fi
 _LONGEST_FACT = 200
 
 
+def _disk(line: str) -> dict[str, int]:
+    """From `df -Pk`. On BSD, what is available goes below zero once the reserve is in use."""
+    found = re.search(r" (\d{1,15}) (\d{1,15}) (-?\d{1,15}) \d+%", line)
+    sizes = [max(0, int(kib)) * 1024 for kib in found.groups()] if found else []
+    return dict(zip(("disk_bytes", "disk_used_bytes", "disk_available_bytes"), sizes, strict=False))
+
+
 def parse(output: str) -> dict[str, Any]:
     """The script's output as fields of `Facts`."""
     said: dict[str, str] = {}
@@ -58,8 +65,7 @@ def parse(output: str) -> dict[str, Any]:
         "cpu_count": number("cpu_count"),
         "memory_bytes": number("memory_kib", 1024) or number("memory_bytes"),
         "memory_available_bytes": number("available_kib", 1024),
-        "disk_bytes": number("disk", 1024, r" (\d{1,15}) \d+ -?\d+ \d+%"),
-        "disk_available_bytes": number("disk", 1024, r" (\d{1,15}) \d+%"),
+        **_disk(said.get("disk", "")),
         "uptime_seconds": now - booted if uptime is None and now and booted else uptime,
         "ripgrep": "ripgrep" in said,
     }

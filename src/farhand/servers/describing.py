@@ -28,10 +28,11 @@ def _size(count: int) -> str:
     return f"{count / unit:.1f} {name}"
 
 
-def _room(total: int | None, available: int | None) -> str | None:
+def _room(total: int | None, available: int | None, used: int | None = None) -> str | None:
     if total is None:
         return None
-    return _size(total) if available is None else f"{_size(available)} free of {_size(total)}"
+    room = _size(total) if available is None else f"{_size(available)} free of {_size(total)}"
+    return room if used is None else f"{_size(used)} used, {room}"
 
 
 def on_tailnet(server: Server) -> bool:
@@ -62,7 +63,7 @@ def _fact_rows(facts: Facts) -> dict[str, str | None]:
         "OS": facts.os if facts.os == facts.kernel else f"{facts.os} ({facts.kernel})",
         "CPU": " ".join(filter(None, cpu)),
         "Memory": _room(facts.memory_bytes, facts.memory_available_bytes),
-        "Disk at /": _room(facts.disk_bytes, facts.disk_available_bytes),
+        "Disk at /": _room(facts.disk_bytes, facts.disk_available_bytes, facts.disk_used_bytes),
         "Uptime": None if facts.uptime_seconds is None else _span(facts.uptime_seconds),
     }
 

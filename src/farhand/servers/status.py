@@ -25,6 +25,8 @@ class Facts(BaseModel, defer_build=True):
     memory_available_bytes: int | None = None
     disk_bytes: int | None = None
     """Of the file system that holds `/`."""
+    disk_used_bytes: int | None = None
+    """It cannot be worked out from the other two: a file system reserves blocks that are neither."""
     disk_available_bytes: int | None = None
     uptime_seconds: int | None = None
     ripgrep: bool = False
@@ -37,6 +39,8 @@ class Failure(BaseModel, defer_build=True):
     kind: str
     message: str
     fix: str | None = None
+    alias: str | None = None
+    """Of the server on the way that did not let us in."""
 
     @field_validator("message")
     @classmethod
