@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 
 from farhand import charsets
 from farhand.client.admission import Admission
+from farhand.client.audit_search import Labels, matching
 from farhand.client.changes import Changes
 from farhand.client.commands import ClearedCommand, Commands
 from farhand.client.completed import Completed
@@ -218,9 +219,11 @@ class Client:
     def desktop(self) -> Desktop:
         return Desktop(self._road)
 
-    def audit(self, count: int = 100, server: str | None = None) -> list[audit.Record]:
-        """The latest records of every front door, oldest first."""
-        records = audit.recent(count, server)
+    def audit(
+        self, count: int = 100, server: str | None = None, *, search: str = "", labels: Labels | None = None
+    ) -> list[audit.Record]:
+        """The latest records of every front door that have each word of `search`, oldest first."""
+        records = audit.recent(count, server, matching(search, labels or {}))
         for record in records:  # an old one may quote a key that was given as a path
             record.command, record.reason = masked(record.command), masked(record.reason)
         return records

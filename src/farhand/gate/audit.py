@@ -9,12 +9,12 @@ uses the log files the records that their owner has left behind.
 import logging
 import os
 import secrets
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
@@ -27,6 +27,7 @@ INTENTS = "intents"
 VOID = "void"
 """The outcome of what the server refused to begin, and is about to be tried again. It is not logged."""
 _ROOM_FOR_THE_OUTCOME = 64
+_BLOCK_BYTES = 256 * 1024
 
 
 class Record(BaseModel):
@@ -170,15 +171,33 @@ class Log:
             )
 
 
-def recent(count: int, server: str | None = None) -> list[Record]:
-    """The last `count` records, oldest first. A line torn by a crash is passed over."""
+def _blocks_backwards(log: BinaryIO) -> Iterator[bytes]:
+    """Each holds whole lines."""
+    end, rest = log.seek(0, os.SEEK_END), b""
+    while end:
+        start = log.seek(max(0, end - _BLOCK_BYTES))
+        rest, _, block = (log.read(end - start) + rest).partition(b"\n")
+        end = start
+        yield block
+    yield rest
+
+
+def newest_first(lines_in: Callable[[bytes], list[bytes]] = bytes.splitlines) -> Iterator[Record]:
+    """The records of the lines that `lines_in` picks from each block. One torn by a crash is passed over."""
     with suppress(OSError, ConfigError):  # a log that cannot be written can still be read
         _file_abandoned_intents()
-    records: deque[Record] = deque(maxlen=count)
     with suppress(FileNotFoundError), (store.folder() / FILE_NAME).open("rb") as log:
-        for line in log if server else deque(log, maxlen=count):
-            with suppress(ValidationError):
-                record = Record.model_validate_json(line)
-                if server in (None, record.server) or record.server == f"{record.user}@{server}":
-                    records.append(record)
-    return list(records)
+        for block in _blocks_backwards(log):
+            for line in reversed(lines_in(block)):
+                with suppress(ValidationError):
+                    yield Record.model_validate_json(line)
+
+
+def recent(count: int, server: str | None = None, among: Iterator[Record] | None = None) -> list[Record]:
+    """The last `count` records, oldest first. `among` has the newest first."""
+    found = (
+        record
+        for record in among or newest_first()
+        if server in (None, record.server) or record.server == f"{record.user}@{server}"
+    )
+    return [*islice(found, count)][::-1]
