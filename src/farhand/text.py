@@ -1,5 +1,6 @@
 """Showing other people's text without letting it act on a terminal or a prompt."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -16,6 +17,11 @@ def visible(text: str, *, keep: str = "") -> str:
         else char
         for char in text
     )
+
+
+def comma_separated(text: str) -> list[str]:
+    """Parted by commas, semicolons or lines, as any keyboard writes them."""
+    return [word.strip() for word in re.split("[,，、､;；\n]", text) if word.strip()]
 
 
 def first_lines(lines: Sequence[str], most: int, more: str = "and {} more") -> list[str]:

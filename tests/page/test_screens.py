@@ -46,7 +46,7 @@ def test_the_servers_page(page, start_server, isolated):
     expect(button(form, "Discard")).to_be_focused()
     expect(form.get_by_role("status")).to_have_text("Unsaved changes")
     button(form, "Save").click()
-    expect(form.get_by_role("alert")).to_contain_text("65535")
+    expect(form.get_by_label("Port")).to_have_accessible_description("The port is a number from 1 to 65535.")
     fill(form, Port=server.port)
     page.keyboard.press("Enter")
     expect(box).to_contain_text("Reachable")
@@ -63,7 +63,7 @@ def test_the_servers_page(page, start_server, isolated):
     expect(form.get_by_role("button", name="attic")).to_contain_text("Offline")
     form.get_by_role("button", name="gpu").click()
     expect(form.get_by_label("Host")).to_have_value("gpu.example.ts.net")
-    expect(form.get_by_role("tab", selected=True).first).to_have_text("Tailscale SSH")
+    expect(form.get_by_role("tab", name="Tailscale SSH", selected=True)).to_be_visible()
     button(form, "Discard").click()
 
     button(page, "Import").click()
@@ -72,8 +72,11 @@ def test_the_servers_page(page, start_server, isolated):
     button(form, "Scan").click()
     expect(form.get_by_role("listitem").filter(has_text="box")).to_contain_text("Registered")
     form.get_by_text("spare", exact=True).click()
+    page.keyboard.press("Escape")
+    expect(button(form, "Cancel")).to_be_focused()
     button(form, "Import (1)").click()
     expect(form).to_have_count(0)
+    expect(item(page, "spare")).to_be_in_viewport()
     assert config.load().servers.keys() & {"spare", "node-498", "gpu"} == {"spare"}
 
     (store.folder() / "config.toml").write_text("[servers")

@@ -55,6 +55,7 @@ def test_a_server_is_added_listed_changed_and_removed(run, client_key, monkeypat
         (["add", "..", "web.example"], "cannot be an alias"),
         (["add", "WEB", "web.example"], "already a server called 'web'"),
         (["edit", "web", "--user", "-l"], "not a user name"),
+        (["edit", "web", "--host", "root@web.example", "--user", "op"], "names one user"),
         (["edit", "web"], "Say what to change"),
         (["edit", "web", "--clear", "host"], "cannot be cleared"),
         (["edit", "web", "--port", "22", "--clear", "port"], "both set and cleared"),

@@ -39,7 +39,7 @@ def complete_container(context: typer.Context, incomplete: str) -> list[str]:
     via = context.params.get("via") or next(edited, None)
     try:
         return _offered([*with_client(lambda client: client.servers.containers(via))], incomplete)
-    except (FarhandError, TimeoutError):
+    except FarhandError:
         return []
 
 

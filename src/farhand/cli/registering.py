@@ -103,18 +103,6 @@ def _note_password_place(alias: str) -> None:
         note(f"No keyring is available, so the password is in {file}, which only you can read.")
 
 
-def _workspaces(alias: str) -> dict[str, bool]:
-    """The folders opened on a server or behind it, each with whether it is still where it was opened."""
-    from farhand.workspace.mirrors import Workspaces
-
-    config = persons_client().config
-    return {
-        f"{folder.alias}:{folder.path}": folder.address == server.address
-        for folder in Workspaces.load().folders
-        if (server := config.find(folder.alias)) and any(each.alias == alias for each in server.route)
-    }
-
-
 def _say_stranded(names: list[str], until: str) -> None:
     if names:
         print(f"These workspaces will not work until {until}:")
@@ -123,7 +111,8 @@ def _say_stranded(names: list[str], until: str) -> None:
 
 def _say_saved(verb: str, alias: str, address: str) -> None:
     print(visible(f"{verb} {alias} ({address})."))
-    elsewhere = [name for name, is_in_place in _workspaces(alias).items() if not is_in_place]
+    workspaces = persons_client().servers.workspaces(alias)
+    elsewhere = [name for name, is_in_place in workspaces.items() if not is_in_place]
     _say_stranded(elsewhere, "you `farhand open` them at this new address")
 
 
@@ -200,7 +189,7 @@ def edit(
     ] = None,
 ) -> None:
     """Change a server. A repeatable flag replaces its whole list."""
-    from farhand.servers.server import WAYS_IN, Server
+    from farhand.servers.server import WAYS_IN, Server, one_user
     from farhand.ssh.destination import split_login
 
     person = persons_client()
@@ -208,7 +197,7 @@ def edit(
     in_login, host = (None, None) if host is None else split_login(host)
     changes = _given(
         host=host,
-        user=in_login if user is None else user,
+        user=one_user(in_login, user),
         port=port,
         identity=identity,
         tags=tags,
@@ -259,7 +248,8 @@ def edit(
 
 def remove(alias: Alias) -> None:
     """Forget a server and its passwords. Nothing on the server is touched."""
-    opened, hops = list(_workspaces(alias)), persons_client().servers.behind(alias)
+    servers = persons_client().servers
+    opened, hops = list(servers.workspaces(alias)), servers.behind(alias)
     with_client(lambda client: client.servers.remove(alias))
     print(f"Removed {alias}.")
     _say_stranded(opened, "you add it again")

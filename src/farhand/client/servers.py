@@ -11,17 +11,18 @@ from farhand.errors import ConnectError, FailureKind, FarhandError, LinkLostErro
 from farhand.gate import effects
 from farhand.gate.assessment import why_never_allowlisted
 from farhand.gate.redaction import redact
-from farhand.host import facts
+from farhand.host import facts, retries
 from farhand.host.fleet import Fleet
 from farhand.host.hops import containers
 from farhand.host.hops.this_machine import ThisMachine
 from farhand.servers import cautions, defaults, imports, registry, routes, status, sudo_passwords
 from farhand.servers.confinement import Confinement
 from farhand.servers.imports import Candidate
-from farhand.servers.server import Server
+from farhand.servers.server import THIS_MACHINE, Server
 from farhand.servers.status import Facts, Failure, Status
 from farhand.settings import Sandbox
 from farhand.ssh import sign_in
+from farhand.workspace.mirrors import Workspaces
 
 T = TypeVar("T")
 ServerList = list[Server]
@@ -60,6 +61,10 @@ class Servers:
         """As it is set, for the server itself or for all."""
         return effects.Policy.of(self._road.settings, server).sandbox
 
+    def always_asks(self, server: Server) -> bool:
+        """By its own setting, a parent's or the global one."""
+        return effects.Policy.of(self._road.settings, server).always_ask
+
     def about_the_sandbox(self, alias: str) -> str | None:
         """For a model whose workspace is on that server. None if its commands are not confined there."""
         server = self._road.state.config.find(alias)
@@ -71,6 +76,9 @@ class Servers:
 
     def has_password(self, server: Server) -> bool:
         return registry.has_password(server)
+
+    def check_unused(self, *aliases: str) -> None:
+        registry.check_unused(*aliases)
 
     def check_new(self, server: Server) -> None:
         """Raise what `add` would, without changing anything."""
@@ -91,7 +99,7 @@ class Servers:
         """A warning for each entry that can never apply: of that server's own list, or of the global one."""
         settings = self._road.settings
         entries = (server.read_only_allowlist or ()) if server else settings.read_only_allowlist
-        always_asks = server and effects.Policy.of(settings, server).always_ask
+        always_asks = server and self.always_asks(server)
         reasons = {
             each: "always_ask is set" if always_asks else why_never_allowlisted(each) for each in entries
         }
@@ -106,8 +114,12 @@ class Servers:
         """The names of those that run on that server, or on this machine."""
         road = self._road
         host = (await road.files(road.resolver.alias(via), "list the containers")).host if via else None
-        async with asyncio.timeout(road.settings.probe_timeout_ms / 1000):
-            return await containers.running_on(host or ThisMachine())
+        try:
+            async with asyncio.timeout(road.settings.probe_timeout_ms / 1000):
+                return await containers.running_on(host or ThisMachine())
+        except TimeoutError:
+            message = f"{via or THIS_MACHINE} did not list its containers in time. Raise probe_timeout_ms."
+            raise ConnectError(message, FailureKind.TIMEOUT) from None
 
     async def add(
         self, server: Server, password: str | None = None, sudo_password: str | None = None
@@ -138,6 +150,21 @@ class Servers:
     def behind(self, alias: str) -> ServerList:
         """The hops that are reached through it."""
         return routes.behind(self._road.state.config.servers, alias)
+
+    def workspaces(self, alias: str) -> dict[str, bool]:
+        """The folders opened on a server or behind it, each with whether it is still where it was opened."""
+        config = self._road.state.config
+        return {
+            f"{folder.alias}:{folder.path}": folder.address == server.address
+            for folder in Workspaces.load().folders
+            if (server := config.find(folder.alias)) and any(each.alias == alias for each in server.route)
+        }
+
+    def stranded_by(self, alias: str, /, **fields: Any) -> Sequence[str]:
+        """The workspaces that work now, and would not after this change."""
+        old = self._road.state.config.registered(alias)
+        moves = registry.changed(old, fields).address != old.address
+        return [name for name, is_in_place in self.workspaces(alias).items() if moves and is_in_place]
 
     async def remove(self, alias: str) -> None:
         old = self._road.state.config.registered(alias)
@@ -220,16 +247,19 @@ class Servers:
             async with self._road.state.check_turns:
                 found = await facts.ask(await fleet.refresh(server), self._road.settings.probe_timeout_ms)
         except ConnectError as error:
-            found = Failure(checked_at=status.now(), kind=error.kind, message=str(error), fix=error.fix)
+            found = Failure(
+                checked_at=status.now(), kind=error.kind, message=str(error), fix=error.fix, alias=error.alias
+            )
         except (LinkLostError, StartError) as error:
             found = Failure(checked_at=status.now(), kind=FailureKind.OTHER, message=str(error))
         return status.record(server, found)
 
     def sign_in(self, name: str) -> bool:
         """Let ssh ask the person at this terminal, and leave the connection open. False if it was already."""
-        return sign_in.sign_in(
-            self._road.resolver.alias_or_host(name).server.destination, self._road.settings
-        )
+        server = self._road.resolver.alias_or_host(name).server
+        is_new = sign_in.sign_in(server.destination, self._road.settings)
+        retries.note_login(server.route[0])
+        return is_new
 
     def sign_out(self, name: str) -> bool:
         """False if there was no such connection."""

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from farhand.errors import InputError
 from farhand.servers import ansible, typos
 from farhand.servers.entry import Entry
 from farhand.ssh.destination import split_login
+from farhand.text import comma_separated
 
 _LISTS = (("remote-servers", "servers"), ("ssh-connections", "connections"))
 _SSH_CONFIG = re.compile(r"(?im)^[ \t]*(?:host|include|match)(?:[ \t]*=|[ \t]+[^\s:])")
@@ -78,8 +80,8 @@ def _text(item: dict[str, Any], *keys: str) -> str:
     return ""
 
 
-def _words(value: Any, name: str, separator: str) -> list[str]:
-    words = value.split(separator) if isinstance(value, str) else value or []
+def _words(value: Any, name: str, split: Callable[[str], list[str]]) -> list[str]:
+    words = split(value) if isinstance(value, str) else value or []
     if not isinstance(words, list) or any(isinstance(word, dict | list) for word in words):
         raise ValueError(f"Its {name} must be a list of words.")
     return [str(word).strip() for word in words if str(word or "").strip()]
@@ -92,7 +94,7 @@ def _options(value: Any) -> list[str]:
         return [f"{name}={spelled.get(text := _text(value, name), text)}" for name in value]
     words = [
         word
-        for line in _words(value, "extraOptions", "\n")
+        for line in _words(value, "extraOptions", str.splitlines)
         for word in (shlex.split(line) if line.startswith("-o") else [line])
     ]
     return [word.removeprefix("-o") for word in words if word != "-o"]
@@ -111,7 +113,7 @@ def _entry(raw: Any, number: int) -> Entry:
             "port": _text(item, "port") or None,
             "user": _text(item, "user") or user,
             "identity": _text(item, "identityfile", "keypath") or None,
-            "tags": _words(item.get("tags"), "tags", ","),
+            "tags": _words(item.get("tags"), "tags", comma_separated),
             "description": _text(item, "description"),
             "transport": _TRANSPORTS.get(transport, transport),
             "options": _options(item.get("extraoptions")),

@@ -30,6 +30,8 @@ _NAMES = {
 
 WAYS_IN = ("as_user", "container", "enter")
 """A hop has exactly one of these fields."""
+OWN_SETTINGS = ("always_ask", "read_only_allowlist", "sandbox", "sandbox_writable", "checkpoints")
+"""The settings that a server can override."""
 _OF_A_LOGIN = ("host", "port", "user", "identity", "transport", "options")
 THIS_MACHINE = "this machine"
 
@@ -81,6 +83,11 @@ class Server(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
     @property
     def is_hop(self) -> bool:
         return not self.host
+
+    @property
+    def own_settings(self) -> dict[str, Any]:
+        """Those that it overrides."""
+        return {name: value for name in OWN_SETTINGS if (value := getattr(self, name)) is not None}
 
     @property
     def is_unregistered_user(self) -> bool:
@@ -229,6 +236,13 @@ class Server(BaseModel, extra="forbid", frozen=True, hide_input_in_errors=True):
     def _check_description(cls, description: str) -> str:
         description.encode()  # a byte of a command line that is not UTF-8 could not be stored
         return description
+
+
+def one_user(in_host: str | None, given: str | None) -> str | None:
+    """The user, who can be named in `USER@HOST` and also on their own."""
+    if in_host and given not in (None, in_host):
+        raise InputError("The host names one user, and another is given beside it. Give only one.")
+    return in_host or given
 
 
 def alias_key(alias: str) -> str:

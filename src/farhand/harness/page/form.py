@@ -2,102 +2,94 @@
 
 import asyncio
 import getpass
-from typing import Any, Literal, Self
-
-from pydantic import BaseModel
+from dataclasses import dataclass
+from typing import Any
 
 from farhand.client.client import Client
-from farhand.errors import ConnectError, FailureKind, InputError
+from farhand.errors import ConnectError, FailureKind
+from farhand.harness.page.server_fields import LISTS, Form, parent_name
+from farhand.harness.page.typed import Faults, FaultyFormError, laid_over
 from farhand.harness.wire import Call, Method
 from farhand.servers.server import Server, alias_from
-from farhand.ssh import tailscale
-from farhand.ssh.destination import split_login
+from farhand.ssh import passwords, tailscale
 from farhand.text import visible
 
-
-class Form(BaseModel, extra="forbid"):
-    """As a person types it."""
-
-    alias: str = ""
-    host: str = ""
-    user: str = ""
-    port: str = ""
-    sign_in: Literal["key", "password", "tailscale"] = "key"
-    identity: str = ""
-    password: str = ""
-    tags: str = ""
-    description: str = ""
-    trusted: bool = False
-    sandbox: Literal["usual", "off", "on", "offline"] = "usual"
-    hop: str = ""
-    """How a hop is entered. It is only shown."""
-
-    @classmethod
-    def of(cls, client: Client, server: Server | None) -> Self:
-        if server is None:
-            return cls()
-        by_ssh: Literal["key", "password"] = "password" if client.servers.has_password(server) else "key"
-        return cls(
-            alias=server.alias,
-            host=server.host,
-            user=server.user or "",
-            port=str(server.port or ""),
-            sign_in="tailscale" if server.transport == "tailscale" else by_ssh,
-            identity=server.identity or "",
-            tags=", ".join(server.tags),
-            description=server.description,
-            trusted=server.trusted,
-            sandbox=server.sandbox or "usual",
-            hop=visible(server.address) if server.is_hop else "",
-        )
-
-    def fields(self) -> dict[str, Any]:
-        """Those of a `Server`."""
-        user, host = split_login(self.host)
-        return {
-            "alias": self.alias.strip(),
-            "host": host,
-            "user": user or self.user.strip() or None,
-            "port": self.port.strip() or None,
-            "identity": (self.identity.strip() or None) if self.sign_in == "key" else None,
-            "transport": "tailscale" if self.sign_in == "tailscale" else "ssh",
-            "tags": [tag for tag in self.tags.replace("，", ",").split(",") if tag.strip()],
-            "description": self.description.strip(),
-            "trusted": self.trusted,
-            "sandbox": None if self.sandbox == "usual" else self.sandbox,
-        }
+Values = dict[str, Any]
 
 
-async def read(call: Call, alias: str | None = None) -> dict[str, Any]:
+@dataclass(frozen=True)
+class _Edit:
+    """What saving the form would do."""
+
+    new: Server
+    changes: Values
+    """Only what was edited, so that nothing which the form cannot show is lost."""
+    password: str | None
+    """None leaves the stored one, and an empty one drops it."""
+
+
+def _edit(client: Client, edits: Values, alias: str | None, seen: Values | None) -> _Edit:
+    """Raises `FaultyFormError` with every fault that can be told at once."""
+    old = None if alias is None else client.config.registered(alias)
+    before, faults = Form.of(client, old), Faults()
+    form = Form.model_validate(laid_over(before.model_dump(), edits, seen, LISTS))
+    fields, stored = form.fields(client, faults), before.fields(client, Faults())
+    changes = {name: value for name, value in fields.items() if value != stored.get(name)}
+    changes |= {"trusted": form.trusted} if "trusted" in edits else {}
+
+    with faults.of("host", "host"):
+        client.config.check_host(changes.get("host", ""))
+    with faults.of("alias", "taken"):
+        client.servers.check_unused(*[] if old else [fields["alias"]])
+    with faults.of_a_model():
+        new = Server.model_validate(old.model_dump() | changes if old else fields)
+    faults.raise_any()
+
+    with faults.of("via", "via"):
+        new = client.config.with_route(new) if changes.get("via") else new
+    is_kept = bool(old and before.sign_in == "password" and old.address == new.address)
+    password = "" if form.sign_in != before.sign_in else None
+    if form.kind == "login" and form.sign_in == "password":
+        password = form.password or None
+        if not (password or is_kept):
+            faults.add(
+                "password", "noPassword", f"Type the password for {new.address}. None is stored for it."
+            )
+        with faults.of("password", "password"):
+            passwords.check(form.password)
+    faults.raise_any()
+    return _Edit(new, changes, password)
+
+
+async def read(call: Call, alias: str | None = None) -> Values:
     client = call.client
     return Form.of(client, None if alias is None else client.servers.get(alias)).model_dump()
 
 
-async def save(call: Call, edits: dict[str, Any], alias: str | None = None) -> str:
+async def review(call: Call, edits: Values, alias: str | None = None, seen: Values | None = None) -> Values:
+    """What `save` would refuse, by field, and the workspaces that it would stop from working."""
+    try:
+        edit = _edit(call.client, edits, alias, seen)
+    except FaultyFormError as error:
+        return {"faults": error.faults, "stranded": []}
+    stranded = call.client.servers.stranded_by(alias, **edit.changes) if alias else []
+    return {"faults": {}, "stranded": [visible(name) for name in stranded]}
+
+
+async def save(call: Call, edits: Values, alias: str | None = None, seen: Values | None = None) -> str:
     """Change the server called `alias`, or add one. Returns its alias."""
-    client = call.client
-    old = None if alias is None else client.servers.get(alias)
-    before = Form.of(client, old)
-    form = Form.model_validate(before.model_dump() | edits)
-    new = Server.checked(**(old.model_dump() if old else {}) | form.fields())
-
-    password: str | None = None
-    if form.sign_in == "password":
-        kept = old and before.sign_in == "password" and old.address == new.address
-        if not (form.password or kept):
-            raise InputError(f"Type the password for {new.address}. None is stored for it.")
-        password = form.password or None
-    elif form.sign_in != before.sign_in:
-        password = ""
-
-    if old is None:
-        await client.servers.add(new, password)
+    servers, edit = call.client.servers, _edit(call.client, edits, alias, seen)
+    if alias is None:
+        await servers.add(edit.new, edit.password)
     else:
-        # Only what was edited, so that nothing which the form cannot show is lost.
-        changes = {name: value for name, value in form.fields().items() if value != before.fields()[name]}
-        changes |= {"trusted": form.trusted} if "trusted" in edits else {}
-        await client.servers.change(old.alias, password=password, **changes)
-    return new.alias
+        await servers.change(alias, password=edit.password, **edit.changes)
+    return edit.new.alias
+
+
+async def containers(call: Call, via: str, as_root: bool = False) -> list[str]:
+    """Those that run on that server. An empty `via` is this machine."""
+    names = await call.client.servers.containers(parent_name(call.client, via, as_root))
+    return [visible(name) for name in names]
 
 
 async def peers(call: Call) -> list[dict[str, Any]]:
@@ -128,4 +120,10 @@ async def peers(call: Call) -> list[dict[str, Any]]:
     ]
 
 
-METHODS: dict[str, Method] = {"servers.form": read, "servers.save": save, "servers.peers": peers}
+METHODS: dict[str, Method] = {
+    "servers.form": read,
+    "servers.review": review,
+    "servers.save": save,
+    "servers.containers": containers,
+    "servers.peers": peers,
+}

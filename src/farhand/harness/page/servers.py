@@ -2,16 +2,27 @@
 
 from typing import Any
 
+from farhand.client.servers import Servers
 from farhand.harness.wire import Call, Method
 from farhand.servers import describing, imports
 from farhand.servers.server import Server
 from farhand.servers.status import Facts, Status, Statuses
-from farhand.settings import Sandbox
 from farhand.text import visible
 
 
-def _usage(total: int | None, available: int | None) -> dict[str, int] | None:
-    return {"total": total, "used": max(0, total - available)} if total and available is not None else None
+def _memory(found: Facts) -> dict[str, int] | None:
+    total, free = found.memory_bytes, found.memory_available_bytes
+    return (
+        {"total": total, "used": max(0, total - free), "free": free} if total and free is not None else None
+    )
+
+
+def _disk(found: Facts) -> dict[str, int | None] | None:
+    """An older check did not store what is used."""
+    total, free = found.disk_bytes, found.disk_available_bytes
+    return (
+        {"total": total, "used": found.disk_used_bytes, "free": free} if total and free is not None else None
+    )
 
 
 def _shown_facts(found: Facts) -> dict[str, Any]:
@@ -19,13 +30,15 @@ def _shown_facts(found: Facts) -> dict[str, Any]:
     return {
         "about": [visible(fact) for fact in (found.hostname, found.os, found.cpu_count and cpu) if fact],
         "uptime": found.uptime_seconds,
-        "memory": _usage(found.memory_bytes, found.memory_available_bytes),
-        "disk": _usage(found.disk_bytes, found.disk_available_bytes),
+        "checked": found.checked_at.isoformat(),
+        "memory": _memory(found),
+        "disk": _disk(found),
     }
 
 
-def _shown(server: Server, known: Status, sandbox: Sandbox, is_being_checked: bool) -> dict[str, Any]:
+def _shown(servers: Servers, server: Server, known: Status) -> dict[str, Any]:
     """Field by field: a server's ssh options, for one, may hold a secret."""
+    sandbox = servers.sandbox_of(server)
     latest, confinement = known.failure or known.facts, describing.confinement(known, sandbox)
     return {
         "alias": server.alias,
@@ -34,20 +47,19 @@ def _shown(server: Server, known: Status, sandbox: Sandbox, is_being_checked: bo
         "tags": server.tags,
         "tailnet": describing.on_tailnet(server),
         "trusted": server.trusted,
+        "always_asks": servers.always_asks(server),
+        "own_settings": server.own_settings,
         "sandbox": None if sandbox == "off" else confinement.enforcement if confinement else "unchecked",
-        "state": "checking" if is_being_checked else known.state,
+        "state": "checking" if servers.is_being_checked(server.alias) else known.state,
         "checked": latest and latest.checked_at.isoformat(),
-        "failure": known.failure and known.failure.model_dump(include={"kind", "message", "fix"}),
+        "failure": known.failure and known.failure.model_dump(include={"kind", "message", "fix", "alias"}),
         "facts": known.facts and _shown_facts(known.facts),
     }
 
 
 async def list_servers(call: Call) -> list[dict[str, Any]]:
     servers, statuses = call.client.servers, Statuses.load()
-    return [
-        _shown(each, statuses.of(each), servers.sandbox_of(each), servers.is_being_checked(each.alias))
-        for each in servers.list()
-    ]
+    return [_shown(servers, each, statuses.of(each)) for each in servers.list()]
 
 
 async def check(call: Call, aliases: list[str]) -> None:

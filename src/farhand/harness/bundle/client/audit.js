@@ -1,13 +1,18 @@
-// The latest records of the audit log.
+// The audit log: its latest records, or those of any age that a search finds.
+import { useFresh } from "./forms.js";
 import { h, React } from "./harness.js";
 import { moment, t, translated } from "./language.js";
-import { box, heading, matches, searchBox, smallButton, tag } from "./parts.js";
+import { box, button, clipped, heading, searchBox, smallButton, tag } from "./parts.js";
 import { answered } from "./problems.js";
 import { useAnswer } from "./python.js";
+import { STRINGS } from "./strings.js";
+
+const RECORDS_AT_FIRST = 200;
+const TYPING_PAUSE_MS = 250;
 
 /**
  * @typedef {Record<"time" | "door" | "tool" | "server" | "command" | "reason" | "outcome", string>
- *   & {approved: boolean, cwd: string | null, exit_code: number | null, grant: string | null,
+ *   & {approved: boolean, category: string | null, cwd: string | null, exit_code: number | null, grant: string | null,
  *   enforcement: "full" | "partial" | "none" | null}} Entry
  */
 
@@ -34,7 +39,7 @@ function row(entry, index) {
     "li",
     { key: index },
     box(
-      "row",
+      "row actions",
       h("code", { className: "fh-command fh-grow" }, entry.command),
       entry.approved && tag(t("audit.approved")),
       entry.enforcement && tag(t(`enforcement.${entry.enforcement}`)),
@@ -42,31 +47,58 @@ function row(entry, index) {
     ),
     box(
       "meta",
-      h("strong", null, entry.server),
+      h("strong", null, clipped(entry.server)),
       entry.cwd && h("span", null, entry.cwd),
       h("time", { dateTime: entry.time }, moment(entry.time)),
       h("span", null, `${entry.tool} (${entry.door})`),
+      entry.category && h("span", null, entry.category),
     ),
     h("p", { className: "fh-hint" }, entry.reason),
     entry.grant && h("p", { className: "fh-hint" }, t("audit.grant", { grant: entry.grant })),
   );
 }
 
+/** Our words for what a record says, so that Python can search them too. */
+function labels() {
+  const phrases = Object.keys(STRINGS.en).filter((name) => /^(outcome|enforcement)\./.test(name));
+  return {
+    ...Object.fromEntries(phrases.map((name) => [name, translated(name)])),
+    approved: t("audit.approved"),
+    exit_code: t("exitCode", { code: "" }),
+  };
+}
+
 export function AuditPage() {
-  const [search, setSearch] = React.useState("");
+  const [typed, setTyped] = React.useState("");
+  const [query, setQuery] = React.useState({ search: "", limit: RECORDS_AT_FIRST });
+  React.useEffect(() => {
+    const timer = setTimeout(
+      () => setQuery({ search: typed.trim(), limit: RECORDS_AT_FIRST }),
+      TYPING_PAUSE_MS,
+    );
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const { search, limit } = query;
   /** @type {import("./python.js").Answer<Entry[]>} */
-  const log = useAnswer("audit");
+  const log = useFresh(useAnswer("audit", { search, limit, labels: labels() }));
+  // While older records are fetched, the newer ones stay, and so does the place that was scrolled to.
+  const last = React.useRef({ search, entries: log.data });
+  if (log.data || last.current.search !== search) last.current = { search, entries: log.data };
+
   /** @param {Entry[]} entries */
   function records(entries) {
-    if (!entries.length) return box("empty", t("audit.none"));
-    const shown = entries.filter((each) =>
-      matches(search, each.server, each.command, each.tool, outcomeOf(each).text),
-    );
+    if (!entries.length) return box("empty", search ? t("noMatch") : t("audit.none"));
     return box(
       "stack",
-      box("row", searchBox(t("search"), search, setSearch), smallButton(t("refresh"), log.reload)),
-      shown.length ? h("ul", { className: "fh-records" }, shown.map(row)) : box("empty", t("noMatch")),
+      h("ul", { className: "fh-records" }, entries.map(row)),
+      (entries.length >= limit || !log.data) &&
+        button(t("audit.showOlder"), () => setQuery({ search, limit: entries.length + RECORDS_AT_FIRST })),
     );
   }
-  return box("root stack", heading(t("audit.title"), t("audit.intro")), answered(log, records));
+  return box(
+    "root stack section",
+    heading(t("audit.title"), t("audit.intro")),
+    box("row", searchBox(t("audit.search"), typed, setTyped), smallButton(t("refresh"), log.reload)),
+    answered({ ...log, data: last.current.entries }, records),
+  );
 }

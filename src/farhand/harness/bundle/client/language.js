@@ -38,14 +38,8 @@ function rounded(seconds) {
   return [Math.floor(seconds / size), unit];
 }
 
-/** @param {number} seconds */
-export function duration(seconds) {
-  const [count, unit] = rounded(seconds);
-  return count.toLocaleString(language(), { style: "unit", unit, unitDisplay: "long" });
-}
-
 /** @param {string} time */
-export function ago(time) {
+function ago(time) {
   const [count, unit] = rounded((Date.now() - Date.parse(time)) / 1000);
   return unit === "second" ? t("justNow") : new Intl.RelativeTimeFormat(language()).format(-count, unit);
 }

@@ -1,5 +1,6 @@
 // The settings of the gate and the desktop tools. A switch acts at once; what is typed waits for Save.
 import { noteSettings } from "./enabled.js";
+import { faulty, useDraft, useFresh } from "./forms.js";
 import { h, React, ui } from "./harness.js";
 import { t } from "./language.js";
 import { box, button, Field, heading, settingRow, submitting } from "./parts.js";
@@ -14,30 +15,50 @@ import { ask, useAction, useAnswer } from "./python.js";
  * @typedef {object} Settings
  * @property {Record<Switch, boolean> & Record<Text, string>} values
  * @property {Partial<Record<Switch | Text, string>>} overridden The variable that decides it instead.
+ * @property {Record<string, string[]>} exceptions By setting, the servers that have their own.
  * @property {string[]} warnings
  */
 
+const EXCEPTIONS_NAMED = 5;
+
+/** @param {string[]} aliases */
+function exceptOn(aliases) {
+  const named = aliases.slice(0, EXCEPTIONS_NAMED).join(", ");
+  return t("settings.exceptions", { servers: aliases.length > EXCEPTIONS_NAMED ? `${named}…` : named });
+}
+
 /** @param {Settings} loaded */
 function useControls(loaded) {
-  const [{ values, overridden }, setSettings] = React.useState(loaded);
-  const [draft, setDraft] = React.useState(/** @type {Partial<Record<Text, string>>} */ ({}));
+  const [{ values, overridden, exceptions }, setSettings] = React.useState(loaded);
+  const draft = useDraft("settings", values);
+  const { edits, seen, faults, form } = draft;
   const { busy, failure, run, forget } = useAction();
+  React.useEffect(() => setSettings(loaded), [loaded]);
   React.useEffect(() => noteSettings(values), [values]);
 
   /** @param {object} changes */
-  const store = (changes) => ask("settings.change", { changes }).then(setSettings);
+  const store = (changes) => ask("settings.change", { changes, seen }).then(setSettings);
+  async function save() {
+    const review = await ask("settings.review", { changes: edits, seen });
+    if (draft.passes(review)) await store(edits).then(draft.clear);
+  }
   /** @param {Switch | Text} name */
-  const hint = (name) =>
-    overridden[name] ? t("settings.overridden", { variable: overridden[name] }) : t(`hint.${name}`);
-  const edits = Object.entries(draft).filter(([name, text]) => values[/** @type {Text} */ (name)] !== text);
+  function hint(name) {
+    const about = overridden[name]
+      ? t("settings.overridden", { variable: overridden[name] })
+      : t(`hint.${name}`);
+    return exceptions[name]?.length ? `${about} ${exceptOn(exceptions[name])}` : about;
+  }
   return {
     values,
+    edits,
+    form,
     busy,
     failure,
-    unsaved: edits.length > 0,
-    save: () => run(() => store(Object.fromEntries(edits)).then(() => setDraft({}))),
+    unsaved: draft.unsaved,
+    save: () => run(save),
     discard() {
-      setDraft({});
+      draft.clear();
       forget();
     },
     /** @param {Switch} name */
@@ -52,32 +73,40 @@ function useControls(loaded) {
       h(Field, {
         label: t(`setting.${name}`),
         hint: hint(name),
-        value: draft[name] ?? values[name],
+        value: edits[name] ?? values[name],
         disabled: name in overridden,
-        onChange: (text) => setDraft({ ...draft, [name]: text }),
+        onChange: (text) => draft.set({ [name]: text }),
         ...more,
+        ...faulty(faults[name]),
       }),
   };
 }
 
 /** @param {{settings: Settings}} props */
 function SettingsForm({ settings }) {
-  const { values, toggle, field, unsaved, busy, failure, save, discard } = useControls(settings);
+  const { values, edits, form, toggle, field, unsaved, busy, failure, save, discard } = useControls(settings);
+  const discardButton = React.useRef(/** @type {HTMLElement | null} */ (null));
+  /** Escape would close Settings, and what was typed would look saved. @param {import("react").KeyboardEvent} event */
+  function onKeyDown(event) {
+    if (event.key !== "Escape" || !unsaved || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    discardButton.current?.focus();
+  }
   const actions = box(
-    "row",
+    "row actions",
     h("span", { className: "fh-unsaved fh-grow", role: "status" }, t("unsaved")),
-    button(t("discard"), discard),
+    button(t("discard"), discard, { ref: discardButton }),
     button(t("save"), undefined, { type: "submit", variant: "primary", disabled: busy }),
   );
   return h(
     "form",
-    { className: "fh-stack", onSubmit: submitting(save) },
+    { className: "fh-stack", ref: form, onSubmit: submitting(save), onKeyDown },
     ...settings.warnings.map((message) => problem({ kind: "unsafe", message })),
     toggle("enabled"),
     h("h3", { className: "fh-group" }, t("settings.sandbox")),
     toggle("sandbox"),
     values.sandbox && toggle("sandbox_offline"),
-    values.sandbox && field("sandbox_writable", { lines: 2 }),
+    (values.sandbox || "sandbox_writable" in edits) && field("sandbox_writable", { lines: 2 }),
     toggle("checkpoints"),
     h("h3", { className: "fh-group" }, t("settings.gate")),
     toggle("always_ask"),
@@ -95,9 +124,9 @@ function SettingsForm({ settings }) {
 
 export function SettingsPage() {
   return box(
-    "root stack",
+    "root stack section",
     heading(t("settings.title"), t("settings.intro")),
-    answered(useAnswer("settings.read"), (settings) => h(SettingsForm, { settings })),
+    answered(useFresh(useAnswer("settings.read")), (settings) => h(SettingsForm, { settings })),
   );
 }
 

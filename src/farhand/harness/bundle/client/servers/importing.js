@@ -1,7 +1,7 @@
 // Registering hosts from the ssh config, or from a file that is named.
 import { h, React, ui } from "../harness.js";
 import { t } from "../language.js";
-import { box, button, Dialog, matches, searchBox, submitting, tag } from "../parts.js";
+import { box, button, clipped, Dialog, matches, searchBox, submitting, tag } from "../parts.js";
 import { answered, problem } from "../problems.js";
 import { ask, useAction, useAnswer } from "../python.js";
 
@@ -38,7 +38,7 @@ function Candidates({ candidates, chosen, setChosen }) {
       box(
         "row",
         checkbox(each.alias, [each]),
-        h("span", { className: "fh-hint fh-grow fh-clip" }, each.address),
+        clipped(each.address, "hint grow"),
         each.registered && tag(t("registered")),
       ),
       each.problem && h("p", { className: "fh-hint" }, each.problem),
@@ -50,7 +50,7 @@ function Candidates({ candidates, chosen, setChosen }) {
   );
 }
 
-/** @param {{onImported: () => void, onClose: () => void}} props */
+/** @param {{onImported: (aliases: string[]) => void, onClose: () => void}} props */
 export function ImportDialog({ onImported, onClose }) {
   const [typed, setTyped] = React.useState("");
   const [file, setFile] = React.useState("");
@@ -58,6 +58,7 @@ export function ImportDialog({ onImported, onClose }) {
   /** @type {import("../python.js").Answer<Candidate[]>} */
   const scan = useAnswer("import.scan", { file });
   const { busy, failure, run, forget } = useAction();
+  const cancel = React.useRef(/** @type {HTMLElement | null} */ (null));
 
   function rescan() {
     setFile(typed);
@@ -68,21 +69,23 @@ export function ImportDialog({ onImported, onClose }) {
   const register = () =>
     run(() =>
       ask("import.register", { file, aliases: [...chosen] })
-        .finally(onImported)
+        .then(() => onImported([...chosen]))
         .then(onClose),
     );
   const footer = h(
     React.Fragment,
     null,
-    button(t("cancel"), onClose),
+    button(t("cancel"), onClose, { ref: cancel }),
     button(t("import.register", { count: chosen.size }), register, {
       variant: "primary",
       disabled: busy || !chosen.size,
     }),
   );
+  // Escape, or a stray click beside the dialog, must not throw away what was typed or ticked.
+  const leave = () => (typed || chosen.size ? cancel.current?.focus() : onClose());
   return h(
     Dialog,
-    { title: t("import.title"), description: t("import.intro"), onClose, footer },
+    { title: t("import.title"), description: t("import.intro"), onClose: leave, footer },
     box(
       "stack",
       h(

@@ -1,4 +1,5 @@
 // Settings → Servers.
+import { useFresh } from "../forms.js";
 import { h, React, ui } from "../harness.js";
 import { language, t } from "../language.js";
 import { box, button, Dialog, heading, matches, ServerIcon, searchBox, smallButton } from "../parts.js";
@@ -44,7 +45,8 @@ const whileChecking = (servers) => !!servers?.some(({ state }) => state === "che
 
 export function ServersPage() {
   /** @type {import("../python.js").Answer<Server[]>} */
-  const list = useAnswer("servers.list", {}, whileChecking);
+  const list = useFresh(useAnswer("servers.list", {}, whileChecking));
+  const [added, setAdded] = React.useState(/** @type {string[]} */ ([]));
   const [search, setSearch] = React.useState("");
   const [limit, setLimit] = React.useState(PAGE_SIZE);
   const [dialog, setDialog] = React.useState(/** @type {import("../harness.js").Child} */ (null));
@@ -57,12 +59,17 @@ export function ServersPage() {
     setFailure(null);
     ask("servers.check", { aliases }).catch(setFailure).then(list.reload);
   }
+  /** They go first, since the end of the list may be out of sight. @param {string[]} aliases */
+  function showNew(aliases) {
+    setAdded([...aliases, ...added]);
+    setSearch("");
+    list.reload();
+  }
   /** @param {string} [alias] */
   function edit(alias) {
     /** @param {string} saved */
     function onSaved(saved) {
-      // A new server goes to the end of the list, which may be out of sight.
-      if (!alias) setSearch((list.data?.length ?? 0) < PAGE_SIZE ? "" : saved);
+      if (!alias) showNew([saved]);
       check([saved]);
     }
     setDialog(h(ServerForm, { alias, onClose, onSaved }));
@@ -77,12 +84,16 @@ export function ServersPage() {
     h(ServerCard, {
       key: server.alias,
       server,
+      isNew: added.includes(server.alias),
+      takesView: server.alias === added[0],
       onCheck: () => check([server.alias]),
       onEdit: () => edit(server.alias),
       onRemove: () => setDialog(h(Removal, { alias: server.alias, onRemoved, onClose })),
     });
 
-  const all = list.data ?? [];
+  /** @param {Server} server */
+  const rank = ({ alias }) => (added.includes(alias) ? added.indexOf(alias) : added.length);
+  const all = (list.data ?? []).toSorted((a, b) => rank(a) - rank(b));
   const found = all.filter((each) =>
     matches(search, each.alias, each.address, each.description, ...each.tags),
   );
@@ -92,7 +103,7 @@ export function ServersPage() {
     return box(
       "stack",
       box(
-        "row",
+        "row actions",
         searchBox(t("servers.search"), search, setSearch),
         smallButton(t("servers.checkAll", { count: found.length }), checkAll, { disabled: !found.length }),
       ),
@@ -104,16 +115,16 @@ export function ServersPage() {
     );
   }
   return box(
-    "root stack",
+    "root stack section",
     heading(t("servers.title"), t("servers.intro")),
     box(
-      "row",
+      "row actions",
       button(t("servers.add"), () => edit(), {
         ref: add,
         variant: "primary",
         icon: h(ui.IconPlusOutlineRegular, { size: 14 }),
       }),
-      button(t("import.open"), () => setDialog(h(ImportDialog, { onImported: list.reload, onClose }))),
+      button(t("import.open"), () => setDialog(h(ImportDialog, { onImported: showNew, onClose }))),
       box("grow"),
       smallButton(t("servers.guide"), () => setDialog(h(Guide, { onClose })), {
         variant: "ghost",

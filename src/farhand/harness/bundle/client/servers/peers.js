@@ -1,7 +1,7 @@
 // The machines of the user's tailnet, each of which fills the form. Without Tailscale there is nothing to show.
 import { h, React, ui } from "../harness.js";
 import { t } from "../language.js";
-import { box, matches, searchBox, tag } from "../parts.js";
+import { box, clipped, matches, searchBox, tag } from "../parts.js";
 import { useAnswer } from "../python.js";
 
 const SEARCH_FROM = 9;
@@ -20,7 +20,7 @@ export function Peers({ onPick }) {
       "button",
       { key: index, type: "button", className: "fh-peer", onClick: () => onPick(values) },
       h(ui.StateDot, { state: online ? "done" : "idle", size: 8 }),
-      name,
+      clipped(name),
       ssh && tag("SSH", "info"),
       !online && tag(t("peers.offline")),
       registered && tag(t("registered")),
