@@ -95,7 +95,7 @@ def test_remote_and_local_folders_side_by_side(server, web, page, browser, isola
     expect(button(page, "Open in VS Code")).to_have_count(0)
 
     server.stop()
-    expect(page.get_by_text("Not connected")).to_be_visible()
+    expect(page.get_by_text("Not connected").last).to_be_visible()
     server.start()
     server.put("/srv/app/back.txt", "")
     expect(button(page, "back.txt")).to_be_visible()

@@ -21,6 +21,7 @@ from farhand.client.files import FileOperations
 from farhand.client.fleets import Rollout
 from farhand.client.folders import Folders
 from farhand.client.forwards import Forwards
+from farhand.client.grants import Grants
 from farhand.client.jobs import Jobs
 from farhand.client.road import Road
 from farhand.client.search import Search
@@ -287,6 +288,10 @@ class Client:
     @property
     def folders(self) -> Folders:
         return Folders(self._road)
+
+    @property
+    def grants(self) -> Grants:
+        return Grants(self._road)
 
     @property
     def view(self) -> View:

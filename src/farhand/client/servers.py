@@ -213,6 +213,16 @@ class Servers:
         await self._road.enter(self._target(alias), "check the server")
         return await self.probe(self._road.state.fleet, self.get(alias))
 
+    async def answers(self, alias: str) -> bool:
+        """Whether it lets us in now. It is for a poller, so a failed login is not repeated too soon."""
+        fleet, server = self._road.state.fleet, self.get(alias)
+        try:
+            fleet.check_may_retry(server)
+            await fleet.host(server)
+        except ConnectError:
+            return False
+        return True
+
     def needs_a_person(self, alias: str) -> bool:
         """Whether this caller would be asked before anything reaches it."""
         return bool(self._road.entry(self._target(alias)))

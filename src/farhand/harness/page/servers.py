@@ -68,6 +68,11 @@ async def check(call: Call, aliases: list[str]) -> None:
         call.client.servers.start_check(server.alias)
 
 
+async def answers(call: Call, alias: str) -> bool:
+    """Asked again and again while the page shows that it could not be reached."""
+    return await call.client.servers.answers(alias)
+
+
 async def remove(call: Call, alias: str) -> None:
     await call.client.servers.remove(alias)
 
@@ -92,6 +97,7 @@ async def register(call: Call, file: str, aliases: list[str]) -> None:
 METHODS: dict[str, Method] = {
     "servers.list": list_servers,
     "servers.check": check,
+    "servers.answers": answers,
     "servers.remove": remove,
     "import.scan": scan,
     "import.register": register,
