@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, Field
 
 from farhand import store
-from farhand.errors import InputError
+from farhand.errors import ConfigError, InputError
 from farhand.settings import Settings
 from farhand.ssh.destination import Destination
 
@@ -76,16 +76,27 @@ def keep(destination: Destination, settings: Settings, password: str) -> None:
     keep_as("servers", destination.name, Kept(address=destination.address, route=route), password)
 
 
+def _offer_to_the_keyring(alias: str, account: str, password: str) -> None:
+    """A person who has a keyring does not expect a password in a file, so one that is locked is an error."""
+    import keyring.errors
+
+    try:
+        keyring.set_password(_SERVICE, account, password)
+    except keyring.errors.KeyringLocked:
+        raise ConfigError(
+            f"The keyring is locked, so the password for {alias} was not stored. Unlock it and try again."
+        ) from None
+    except Exception:  # there is none, and each back end has its own error for that
+        return
+
+
 def keep_as(kind: Kind, alias: str, place: Kept, password: str) -> None:
     """`place` says what it was typed for."""
-    import keyring
-
     check(password)
     account = f"{'sudo on ' * (kind == 'sudo')}{alias} ({secrets.token_hex(4)})"
     kept = place.model_copy(update={"account": account})
     with Passwords.editing() as state:
-        with suppress(Exception):
-            keyring.set_password(_SERVICE, account, password)
+        _offer_to_the_keyring(alias, account, password)
         if kept.reveal() != password:  # the null back end takes a password and keeps nothing
             kept = place.model_copy(update={"secret": password})
         replaced = getattr(state, kind).get(alias)
