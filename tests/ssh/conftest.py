@@ -7,8 +7,10 @@ from farhand.errors import ConnectError
 from farhand.host.capture import capture
 from farhand.host.fleet import Fleet
 from farhand.host.protocol import Command
+from farhand.servers import sudo_passwords
 from tests.support import processes
 from tests.support.processes import named
+from tests.support.signing_in import Page, locked_copy
 
 
 @pytest.fixture
@@ -85,3 +87,17 @@ def end_masters(isolated):
     for process in masters:
         process.terminate()  # so that it removes its socket
     processes.wait_until(lambda: not any(map(processes.is_running, masters)))
+
+
+@pytest.fixture
+def locked_key(client_key, isolated):
+    return locked_copy(client_key, isolated / "locked")
+
+
+@pytest.fixture
+async def page(client, end_masters, monkeypatch):
+    """The web page is open."""
+    monkeypatch.setattr(sudo_passwords, "_held", {})
+    page = Page(client)
+    await page.ask("signin.look")
+    return page

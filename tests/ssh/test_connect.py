@@ -1,8 +1,5 @@
 """`farhand connect`, at a real terminal."""
 
-import shutil
-import subprocess
-
 import pytest
 
 from farhand.servers import registry
@@ -12,13 +9,6 @@ from tests.support.cli import farhand
 from tests.support.machine import register_hop
 
 pytestmark = pytest.mark.usefixtures("end_masters")
-
-
-@pytest.fixture
-def locked_key(client_key, isolated):
-    key = shutil.copy(client_key, isolated / "locked")
-    subprocess.run(["ssh-keygen", "-pa1", "-N", "open sesame", "-f", key], capture_output=True, check=True)
-    return str(key)
 
 
 @pytest.fixture(autouse=True)

@@ -12,8 +12,12 @@ from farhand.servers.sign_ins import Attendance, attended
 
 _OF_A_CONVERSATION = {"turn", "admit", "tools.call", "bash", "search"}
 _CLICKS = (
-    *("folders.list", "folders.make", "folders.open", "changes.preview", "changes.undo"),
-    *("jobs.stop", "forwards.open", "terminals.attach"),
+    *("folders.list", "folders.make", "folders.open", "folders.retry", "changes.preview", "changes.undo"),
+    *("jobs.stop", "jobs.retry", "forwards.open", "terminals.attach"),
+)
+_IN_THE_PAGE = (
+    "To sign in or to edit it, open Settings → Servers in the web page and click its Check. "
+    "A password or a code is typed only in Farhand's dialog, never in the conversation."
 )
 
 
@@ -27,13 +31,13 @@ def _is_one_check(params: dict[str, Any]) -> bool:
 
 def _pointing_to_the_page(error: ConnectError) -> ConnectError:
     """For a model, and for the harness's own panes, which show an error with none of our buttons."""
-    if error.kind != FailureKind.NOT_SIGNED_IN and not re.search(r"(?m)(?:`|^  )farhand ", str(error)):
+    if error.kind == FailureKind.NOT_SIGNED_IN:
+        message = f"{error} {_IN_THE_PAGE}"
+    elif re.search(r"(?m)(?:`|^  )farhand ", str(error)):
+        message = f"{error.alias} cannot be used yet. {_IN_THE_PAGE}\n{error}"
+    else:
         return error
-    pointer = (
-        "This is mended in the web page: under Settings → Servers, Check shows what to click. "
-        "A password or a code is typed only there, never in the conversation."
-    )
-    return ConnectError(f"{pointer}\n{error}", error.kind, error.fix)
+    return ConnectError(message, error.kind, error.fix)
 
 
 def attending(name: str, method: Method) -> Method:
@@ -44,7 +48,9 @@ def attending(name: str, method: Method) -> Method:
             with attended(Attendance(call.sign_ins, may_ask), outlasts=is_a_check):
                 return await method(call, **params)
         except ConnectError as error:
-            if name == "page" or not call.sign_ins.has_a_page:
+            if name == "page" or not (
+                call.sign_ins.has_a_page and call.client.config.find(error.alias or "")
+            ):
                 raise
             raise _pointing_to_the_page(error) from None
 

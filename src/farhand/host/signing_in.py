@@ -75,7 +75,9 @@ def _remedy(
     error: ConnectError, server: Server, log_in: LogIn, present: Attendance
 ) -> tuple[Need, Work] | None:
     if isinstance(error, NeedsPasswordError) and _is_registered(error.owner):
-        hop = next(each for each in server.route if each.as_user and error.owner in (each, each.parent))
+        hop = next(
+            each for each in server.route if each.as_user and error.owner.alias in (each.alias, each.via)
+        )
         return Need("sudo", error.owner), partial(_ask_for_sudo, partial(log_in, hop))
     if present.insists:
         may_help = error.kind in {*ANSWERABLE, FailureKind.HOST_KEY_UNKNOWN}

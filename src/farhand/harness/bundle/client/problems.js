@@ -1,7 +1,9 @@
-// How a failure is shown: a heading in the page's language, Python's own words, and what to copy.
+// How a failure is shown: a heading in the page's language, what the page can do about it, Python's own
+// words, and what to copy.
 import { h, React, ui } from "./harness.js";
 import { t, translated } from "./language.js";
 import { box, smallButton, waiting } from "./parts.js";
+import { Remedies } from "./remedies.js";
 
 /** @typedef {import("./python.js").Failure} Failure */
 
@@ -16,7 +18,8 @@ function Copyable({ text }) {
 export const headingOf = ({ kind, code }) =>
   translated(`failure.${kind}`) ?? translated(`failure.${code}`) ?? t("failure.unexpected");
 
-/** @param {Failure | null | undefined} failure @param {() => void} [retry] */
+/** @param {Failure | null | undefined} failure @param {() => void} [retry]
+ * @returns {import("./harness.js").Child} */
 export function problem(failure, retry) {
   if (!failure) return null;
   const { message, fix } = failure;
@@ -28,6 +31,7 @@ export function problem(failure, retry) {
       h("strong", { className: "fh-grow" }, headingOf(failure)),
       retry && smallButton(t("retry"), retry),
     ),
+    h(Remedies, { failure, retry }),
     h("p", null, fix && message.endsWith(fix) ? message.slice(0, -fix.length).trimEnd() : message),
     fix && h(Copyable, { text: fix }),
   );
