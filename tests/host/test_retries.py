@@ -53,7 +53,7 @@ def test_the_pause_depends_on_what_failed():
     def pauses(kind, message=""):
         return [retries.pause_while_polling(ConnectError(message, kind), count) for count in (0, 1, 2, 9999)]
 
-    assert pauses(FailureKind.REFUSED) == pauses(FailureKind.JUMP, "ssh: connect to host j") == [3] * 4
+    assert pauses(FailureKind.REFUSED) == pauses(FailureKind.JUMP, "ssh: connect to host j") == [2] * 4
     assert pauses(FailureKind.OTHER) == pauses(FailureKind.TAILSCALE) == [3, 6, 12, 600]
     assert pauses(FailureKind.KEY_REJECTED) == pauses(FailureKind.JUMP, "Permission denied") == [None] * 4
 

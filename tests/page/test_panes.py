@@ -6,7 +6,9 @@ import subprocess
 import pytest
 
 from farhand.client import view
+from farhand.errors import ConnectError
 from farhand.harness import panes
+from farhand.host import retries
 from farhand.workspace.files import File
 from farhand.workspace.place import Place
 from tests.host.far import until
@@ -64,17 +66,32 @@ async def test_a_watch_sees_a_file_come_change_and_go(call, start_server, kind):
 
 
 @pytest.mark.usefixtures("quick_polls")
-async def test_a_watch_does_not_repeat_a_rejected_login(call, server, fleet, monkeypatch):
+async def test_no_pane_repeats_a_rejected_login(call, ask, server, fleet, monkeypatch):
+    monkeypatch.setattr(retries, "SOON_SECONDS", 600)
     server.put("/srv/app/x", "")
     changes = call.client.view.changes(File(APP, "app"))
     await anext(changes)
     (server.folder / "account/.ssh/authorized_keys").write_text("")
     server.stop()
     server.start()
+    await until(lambda: call.client.view.has_lost("box"))
+    with pytest.raises(ConnectError, match="accepted no key"):
+        await anext(changes)
+    for _ in range(3):  # the calls with which the pane reads its folders again
+        with pytest.raises(ConnectError):
+            await call.client.view.look(APP)
+
+    monkeypatch.setattr(retries, "SOON_SECONDS", 0)
     polls, check = [], fleet.check_may_retry
     monkeypatch.setattr(fleet, "check_may_retry", lambda server: polls.append(server) or check(server))
-    waiting = asyncio.create_task(anext(changes))
+    waiting = asyncio.create_task(call.client.view.wait_out(APP))
     await until(lambda: len(polls) > 100)
     waiting.cancel()
+    for unasked in (panes.complete(call, APP.mirror, "x"), ask("folders.reach", path=APP.mirror)):
+        with pytest.raises(ConnectError):
+            await unasked
     assert server.log.read_text().count("authenticating user") == 1
-    assert call.client.view.has_lost("box")
+
+    with pytest.raises(ConnectError):
+        await ask("folders.retry", path=APP.mirror)
+    await until(lambda: server.log.read_text().count("authenticating user") == 2)

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import shlex
+from typing import NamedTuple
 
 from farhand.client.actions import Part
 from farhand.client.commands import Commands
@@ -10,7 +11,7 @@ from farhand.client.road import Road
 from farhand.errors import FileError, InputError
 from farhand.gate import effects
 from farhand.host.hops import entering
-from farhand.host.protocol import from_home, link_lost
+from farhand.host.protocol import Host, Look, from_home, link_lost
 from farhand.ssh.command import unattended
 from farhand.text import visible
 from farhand.workspace import mirrors
@@ -22,6 +23,22 @@ def _checked(path: str) -> str:
     if "\0" in path:
         raise InputError("A path cannot hold a NUL character.")
     return path
+
+
+async def _as_meant(host: Host, alias: str, typed: str) -> tuple[Place, Look]:
+    """Spaces round a path are dropped, unless something really has that name."""
+    exact, trimmed = (
+        Place(alias, "/").at(from_home(host, each)) for each in (_checked(typed), typed.strip())
+    )
+    looks = await host.look([exact.path, trimmed.path])
+    return (exact, looks[0]) if looks[0].stat else (trimmed, looks[1])
+
+
+class Listing(NamedTuple):
+    path: str
+    real: str
+    """Where links lead that."""
+    folders: list[str]
 
 
 def _printing(text: str) -> str:
@@ -40,26 +57,26 @@ class Folders:
     def __init__(self, road: Road) -> None:
         self._road = road
 
-    async def below(self, alias: str, path: str) -> tuple[str, list[str]]:
-        """The folder's absolute path, and the names of the folders in it."""
+    async def below(self, alias: str, path: str) -> Listing:
         host = (await self._road.files(self._road.resolver.alias(alias), path)).host
-        asked = Place(alias, "/").at(from_home(host, _checked(path))).path
+        asked, look = await _as_meant(host, alias, path)
         # Links stay as they were walked, so that going up leads back. Only the server can resolve `..`.
-        folder = (await host.look([asked]))[0].real if ".." in asked.split("/") else asked
+        folder = look.real if ".." in asked.path.split("/") else asked.path
         shown = visible(f"{alias}:{folder}")
         with explained("list", shown):
             try:
                 entries = await host.scan(folder)
             except NotADirectoryError:
                 raise FileError(f"{shown} is not a folder.", "FS_NOT_DIRECTORY") from None
-        return folder, [entry.name for entry in entries if entry.stat and entry.stat.kind == "directory"]
+        names = [entry.name for entry in entries if entry.stat and entry.stat.kind == "directory"]
+        return Listing(folder, look.real, names)
 
     async def make(self, alias: str, parent: str, name: str) -> str:
         if name in ("", ".", "..") or "/" in name:
             raise InputError("Give the new folder a name of its own, without a slash.")
         road, commands = self._road, Commands(self._road)
         host = (await road.files(road.resolver.alias(alias), parent)).host
-        path = posixpath.join(from_home(host, parent), name)
+        path = posixpath.join((await _as_meant(host, alias, parent))[0].path, name)
         cleared = await commands.clear(alias, f"mkdir {shlex.quote(path)}")
         ran = await commands.run(cleared, cleared.parts[0], road.settings.probe_timeout_ms)
         if ran.timed_out:
@@ -74,7 +91,8 @@ class Folders:
         target = road.resolver.alias(alias)
         action = road.propose("open", f"open {_checked(path)}", [Part.on(target, effects.ChangeServers())])
         async with road.doing(action) as attempt:
-            return await mirrors.open_folder(await attempt.host(), target.server, path)
+            host = await attempt.host()
+            return await mirrors.open_folder(host, target.server, *await _as_meant(host, alias, path))
 
     async def terminal(self, folder: Place) -> tuple[list[str], dict[str, str]]:
         """The program to run in a local terminal, and its environment."""

@@ -5,17 +5,20 @@ gets here. They believe what was seen earlier in the same step.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 
+from farhand.client import sandboxes
 from farhand.client.road import Road
 from farhand.client.targets import Target
-from farhand.errors import FarhandError, LinkLostError, RefusedError
+from farhand.errors import FarhandError, FileError, LinkLostError, RefusedError
 from farhand.host.protocol import ABSENT, Entry, Look, Stat
-from farhand.workspace import completion, lines, mirrors
+from farhand.servers.confinement import Confinement
+from farhand.workspace import completion, lines, mirrors, skills
 from farhand.workspace.files import Candidate, File, Files
 from farhand.workspace.lines import Lines, Wanted
 from farhand.workspace.place import Place
+from farhand.workspace.skills import Versions
 
 __all__ = ["ABSENT", "Look", "Stat", "View"]
 
@@ -36,6 +39,21 @@ class View:
         """Whether the connection that last served this server has ended."""
         files = self._state.last_files(alias)
         return files is not None and not files.host.alive
+
+    def trouble(self, place: Place) -> FarhandError | None:
+        """Why it cannot be reached, if that is known without trying."""
+        fleet = self._state.fleet
+        try:
+            target = self._target(place)
+            if host := fleet.logged_in(target.server):
+                target.check_reached(host.login.address)
+        except FarhandError as error:
+            return error
+        return next((failure.error for _, failure in fleet.failures(target.server)), None)
+
+    async def glance(self, place: Place) -> Look:
+        """A look that nobody asked for."""
+        return await (await self._files_unasked(place)).look(place)
 
     async def expect(self, place: Place, paths: list[str]) -> None:
         """Look at these paths of that server with whatever is looked at next."""
@@ -79,48 +97,88 @@ class View:
 
     async def complete(self, folder: Place, query: str) -> "Candidates":
         timeout_ms = self._road.settings.probe_timeout_ms
-        return await completion.complete(await self._files(folder), folder, query, timeout_ms)
+        return await completion.complete(await self._files_unasked(folder), folder, query, timeout_ms)
+
+    async def skills_in(self, folders: Sequence[Place]) -> Versions:
+        """The folders are on one server."""
+        return await skills.versions_in(await self._files(folders[0]), folders)
+
+    async def versions_of(self, places: Sequence[Place]) -> Versions:
+        return await skills.versions_of(await self._files_unasked(places[0]), places)
+
+    async def confinement(self, workspace: Place) -> Confinement | None:
+        """What the server enforces on this caller's commands, as found by trying. None without a sandbox."""
+        road, target = self._road, self._target(workspace)
+        if not (sandbox := sandboxes.set_for(road, target)):
+            return None
+        if road.entry(target):
+            raise _not_entered(workspace)
+        await self._files_unasked(workspace)
+        sandbox = sandboxes.set_for(road, target) or sandbox  # that may have been a new login
+        return (await sandboxes.tried(road, target, sandbox)).confinement
 
     async def changes(self, file: File) -> AsyncIterator[None]:
         """Yield once when the watch is in place, then after each change to a file, or to a folder and
-        the files directly in it. A lost link is waited out."""
+        the files directly in it. Raises when the server cannot be reached, or is not the same one."""
         seen = await _state_of(await self._files(file.place), file)
         yield
-        was_lost = False
         while True:
             await asyncio.sleep(POLL_SECONDS * (1 + len(seen) // _ENTRIES_PER_POLL))
-            was_lost |= self.has_lost(file.place.alias)
-            try:
-                target = self._target(file.place)
-                self._state.fleet.check_may_retry(target.server)
-                files = await self._state.files(target)
-                now = await _state_of(files, file)
-            except FarhandError:
-                continue
-            if now != seen or was_lost:  # the pane may be showing the failure
+            files = await self._files_unasked(file.place)
+            if (now := await _state_of(files, file)) != seen:
                 files.snapshot.forget()
-                seen, was_lost = now, False
+                seen = now
                 yield
+
+    async def wait_out(self, place: Place) -> None:
+        """Return once the server can be reached, or cannot for another reason."""
+        before = _sort_of(self.trouble(place))
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            try:
+                await self._files_unasked(place)
+                return
+            except FarhandError as error:
+                if _sort_of(error) != before:
+                    return
 
     def _encoded(self, file: File) -> File:
         return file._replace(encoding=self._target(file.place).server.encoding_unless())
 
     async def _files(self, place: Place) -> Files:
-        return await self._state.files(self._target(place))
+        target = self._target(place)
+        self._state.fleet.check_not_just_rejected(target.server)
+        return await self._state.files(target)
+
+    async def _files_unasked(self, place: Place) -> Files:
+        target = self._target(place)
+        self._state.fleet.check_may_retry(target.server)
+        return await self._state.files(target)
 
     def _target(self, place: Place) -> Target:
         """A tool that we do not know gets here unadmitted, and must not become another user that way."""
         target = self._road.resolver.place(place)
         conversations = [self._road.conversation, *self._state.conversations.values()]
         if all(each.entry(target.server) for each in conversations) and not mirrors.any_on(place.alias):
-            raise RefusedError(f"{place.alias} needs a person's approval first. Use the read tool on it.")
+            raise _not_entered(place)
         return target
 
 
 Candidates = list[Candidate]
 
 
+def _not_entered(place: Place) -> RefusedError:
+    return RefusedError(f"{place.alias} needs a person's approval first. Use the read tool on it.")
+
+
+def _sort_of(error: FarhandError | None) -> object:
+    return type(error), getattr(error, "kind", None)
+
+
 async def _state_of(files: Files, file: File) -> set[object]:
+    """A new connection counts as a change, since a pane may have failed on the old one."""
     [look] = await files.host.look([file.place.path])
-    entries = await files.list(file) if look.stat and look.stat.kind == "directory" else []
-    return {look, *entries}
+    if look.stat and look.stat.kind == "directory":
+        with suppress(FileError):
+            return {files.host, look, *await files.list(file)}
+    return {files.host, look}

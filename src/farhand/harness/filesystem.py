@@ -175,12 +175,26 @@ async def edit(
 
 
 async def watch(call: Call, target: Json) -> None:
-    """Send `ready`, then `changed` after each change, until the call is cancelled."""
+    """Send `ready`, then `changed` after each change, until the call is cancelled or the server is lost."""
     changes = call.client.view.changes(_file(target))
     await anext(changes)
     call.notify("ready", None)
     async for _ in changes:
         call.notify("changed", None)
+
+
+async def wait_out(call: Call, path: str, cwd: str) -> None:
+    await call.client.view.wait_out(remote(path, cwd))
+
+
+async def skill_versions(call: Call, folders: list[str]) -> dict[str, str | None]:
+    found = await call.client.view.skills_in([*map(remote, folders)])
+    return {place.mirror: version for place, version in found.items()}
+
+
+async def have_changed(call: Call, versions: dict[str, str | None]) -> bool:
+    before = {remote(path): version for path, version in versions.items()}
+    return await call.client.view.versions_of([*before]) != before
 
 
 METHODS: dict[str, Method] = {
@@ -193,6 +207,9 @@ METHODS: dict[str, Method] = {
     "fs.page": read_page,
     "fs.lines": read_lines,
     "fs.watch": watch,
+    "fs.outage": wait_out,
+    "fs.skills": skill_versions,
+    "fs.changed": have_changed,
     "fs.bytes": read_bytes,
     "fs.window": read_window,
     "fs.write": write,

@@ -18,6 +18,8 @@ from farhand.servers.server import Server
 from farhand.ssh.passwords import Passwords
 
 SOON_SECONDS = 3.0
+_WHILE_OUT_OF_REACH_SECONDS = 2.0
+"""A watcher that looks every second is then back within three."""
 _LONGEST_SECONDS = 600.0
 _MARKS = "failed-logins"
 """A folder with an empty file for each address whose last login failed. Every process sees it."""
@@ -52,7 +54,7 @@ def _is_out_of_reach(error: ConnectError) -> bool:
 
 def pause_while_polling(error: ConnectError, failures: int) -> float | None:
     if _is_out_of_reach(error):
-        return SOON_SECONDS
+        return _WHILE_OUT_OF_REACH_SECONDS
     if error.kind in _MAY_PASS | _ON_THIS_MACHINE:
         return min(SOON_SECONDS * 2.0 ** min(failures, 20), _LONGEST_SECONDS)
     return None

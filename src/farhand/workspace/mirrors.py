@@ -1,6 +1,8 @@
 """Opened folders, and the empty local folders that stand in for them."""
 
+import asyncio
 import os
+import posixpath
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
@@ -8,10 +10,12 @@ from typing import ClassVar
 from pydantic import BaseModel, Field
 
 from farhand import store
-from farhand.errors import FileError
-from farhand.host.protocol import Host, from_home
+from farhand.errors import FileError, InputError
+from farhand.host.protocol import Host, Look
 from farhand.servers.server import Server
+from farhand.text import visible, well_formed
 from farhand.workspace.place import Place, is_within, mirrors_root
+from farhand.workspace.refusals import explained
 
 _WARNING = """\
 # This folder is only a stand-in
@@ -74,17 +78,36 @@ def restore_mirrors() -> None:
                 make_mirror(folder.place)
 
 
-async def open_folder(host: Host, server: Server, path: str) -> Place:
-    """Make a folder on a server a workspace. `path` may be relative to the login's home."""
-    alias = server.alias
-    asked = Place(alias, "/").at(from_home(host, path))
-    [look] = await host.look([asked.path])
+async def _check_folder(host: Host, asked: Place, look: Look) -> None:
+    path, alias = visible(asked.path), asked.alias
+    denied = FileError(f"Cannot open {path} on {alias}: permission denied.", "FS_PERMISSION_DENIED")
     if look.error == "EACCES":
-        raise FileError(f"Cannot open {asked.path} on {alias}: permission denied.", "FS_PERMISSION_DENIED")
+        raise denied
     if look.stat is None:
-        raise FileError(f"There is no folder {asked.path} on {alias}.", "FS_NOT_FOUND")
+        raise FileError(f"There is no folder {path} on {alias}.", "FS_NOT_FOUND")
     if look.stat.kind != "directory":
-        raise FileError(f"{asked.path} on {alias} is not a folder.", "FS_NOT_DIRECTORY")
+        raise FileError(f"{path} on {alias} is not a folder.", "FS_NOT_DIRECTORY")
+    if odd := next((each for each in (asked.path, look.real) if each != well_formed(each)), None):
+        raise InputError(
+            f"Cannot open {visible(odd)} on {alias}: the path of a workspace must be UTF-8, and this one is "
+            "in another encoding. Rename the folder, or open one above it."
+        )
+    if not await _is_readable(host, look.real):
+        raise denied
+
+
+async def _is_readable(host: Host, folder: str) -> bool:
+    """Whether the login may both list it and reach what is in it."""
+    with explained("open", visible(folder)), suppress(PermissionError):
+        _, [inside] = await asyncio.gather(host.scan(folder), host.look([posixpath.join(folder, ".git")]))
+        return inside.error != "EACCES"
+    return False
+
+
+async def open_folder(host: Host, server: Server, asked: Place, look: Look) -> Place:
+    """Make a folder on a server a workspace. It stays the folder that any link in `asked` leads to now."""
+    alias = server.alias
+    await _check_folder(host, asked, look)
     address, reached = server.address, host.login.address
     folder = Folder(alias=alias, path=look.real, spelled=asked.path, address=address, reached=reached)
     restore_mirrors()  # a deleted one still has the first claim on its name
@@ -103,6 +126,12 @@ def opened_around(place: Place) -> Folder | None:
         and (is_within(place.path, folder.path) or place.path == folder.spelled)
     ]
     return max(around, key=lambda folder: len(folder.path), default=None)
+
+
+def link_to(workspace: Place) -> Place | None:
+    """The path that it was opened by, if that passed through a link."""
+    others = (each for each in spellings(workspace) if posixpath.normpath(each) != workspace.path)
+    return next(map(workspace.at, others), None)
 
 
 def any_on(alias: str) -> bool:

@@ -1,42 +1,30 @@
 // Saying which server a conversation or a pane is on. The harness itself knows only the mirror's path.
 // While one of these shows, styles/places.css hides that path and the buttons that open it in a local program.
+import { Badge } from "./badge.js";
 import { h, occupy, ui } from "./harness.js";
 import { t } from "./language.js";
 import { ShowTheEnd, Unpacked } from "./logs.js";
-import { box, ServerIcon, tag } from "./parts.js";
+import { explainMissingFiles, Outage } from "./outages.js";
+import { box, ServerIcon } from "./parts.js";
 import { useAnswer } from "./python.js";
 
-const REFRESH_MS = 3000;
+const REFRESH_MS = 1000;
 
 /** @typedef {{alias: string, path: string, lost: boolean}} Place */
 
-/** @param {any} props @returns {Place | null | undefined} */
-function useWorkspacePlace({ sessionId, useSessions }) {
-  const path = useSessions((/** @type {any} */ sessions) => sessions.byId[sessionId]?.cwd);
-  return useAnswer("folders.place", { path: path ?? "" }).data;
-}
+/** @param {string} path @returns {Place | null | undefined} */
+const usePlace = (path) => useAnswer("folders.place", { path }, (found) => found !== null && REFRESH_MS).data;
 
 /** @param {any} props */
 function ConversationPlace(props) {
-  const place = useWorkspacePlace(props);
-  if (!place) return null;
-  const about = t("place.about", { alias: place.alias, path: place.path });
-  return h(
-    ui.Tooltip,
-    { label: about, side: "bottom" },
-    h(
-      "span",
-      { className: "fh-place fh-badge", role: "note", tabIndex: 0, "aria-label": about },
-      h(ServerIcon, { size: 14 }),
-      h("span", { className: "fh-clip" }, place.alias),
-    ),
-  );
+  const path = props.useSessions((/** @type {any} */ sessions) => sessions.byId[props.sessionId]?.cwd) ?? "";
+  const place = usePlace(path);
+  return place && h(Badge, { ...props, path, place });
 }
 
 /** @param {{absolutePath: string, isDocument?: boolean}} props */
 function PanePlace({ absolutePath: path, isDocument }) {
-  /** @type {Place | null | undefined} */
-  const place = useAnswer("folders.place", { path }, (found) => found !== null && REFRESH_MS).data;
+  const place = usePlace(path);
   if (!place) return null;
   const url = `ssh://${place.alias}${place.path}`;
   return box(
@@ -44,7 +32,7 @@ function PanePlace({ absolutePath: path, isDocument }) {
     h(ServerIcon, { size: 14 }),
     h(ui.PathLabel, { path: url }),
     isDocument && h(ShowTheEnd, { path, title: url }),
-    h("span", { role: "status" }, place.lost && tag(t("place.lost"), "warning")),
+    h(Outage, { path, place }),
   );
 }
 
@@ -58,6 +46,7 @@ function NoLocalProgram({ absolutePath: path }) {
 }
 
 const OCCUPANTS = {
+  "conversation.hero.options": ConversationPlace,
   "conversation.session.header.utilities": ConversationPlace,
   "sidebar.right.tab.files.actions": PanePlace,
   "sidebar.right.tab.document.actions": (/** @type {{absolutePath: string}} */ props) =>
@@ -70,4 +59,5 @@ export function showPlaces(ctx) {
   for (const [name, component] of Object.entries(OCCUPANTS)) {
     occupy(ctx, { name, id: "farhand", order: -20 }, component);
   }
+  ctx.inject(["inputTriggers", "sessions"], explainMissingFiles);
 }

@@ -2,22 +2,12 @@
 import { call } from "./bridge.js";
 import { workingDirectory } from "./conversation.js";
 import { isRemote } from "./paths.js";
+import { wrap } from "./wrapping.js";
 
-/** The provider exists only in some profiles, so it is wrapped where it is, not replaced by a row.
- * @param {any} ctx A context that has `fileReferences`. */
+/** @param {any} ctx A context that has `fileReferences`. */
 export function completeRemoteFiles(ctx) {
-  const provider = Object.getPrototypeOf(ctx.fileReferences);
-  const listLocal = provider.list;
-  ctx.effect(() => {
-    /** @param {any} agent @param {string} query @param {AbortSignal} signal */
-    provider.list = function (agent, query, signal) {
-      const cwd = workingDirectory(ctx, agent.session);
-      return isRemote(cwd)
-        ? call("complete", { cwd, query }, { signal })
-        : listLocal.call(this, agent, query, signal);
-    };
-    return () => {
-      provider.list = listLocal;
-    };
+  wrap(ctx, Object.getPrototypeOf(ctx.fileReferences), "list", (listLocal, agent, query, signal) => {
+    const cwd = workingDirectory(ctx, agent.session);
+    return isRemote(cwd) ? call("complete", { cwd, query }, { signal }) : listLocal(agent, query, signal);
   });
 }

@@ -2,7 +2,9 @@
 // server, the lines that they want are found there.
 import { call } from "./bridge.js";
 import { workingDirectory } from "./conversation.js";
+import { followThroughOutages } from "./outages.js";
 import { isRemote, withUrls } from "./paths.js";
+import { wrap } from "./wrapping.js";
 
 const MOST_LINES = 2000;
 
@@ -38,25 +40,17 @@ export async function readLines(ctx, exec) {
   };
 }
 
-/** The service exists only in some profiles, so it is wrapped where it is.
- * @param {any} ctx A context that has `workspaceFiles`. */
+/** @param {any} ctx A context that has `workspaceFiles`. */
 export function previewOnTheServer(ctx) {
+  followThroughOutages(ctx);
   const service = Object.getPrototypeOf(ctx.workspaceFiles);
-  const cutLocally = service.cutPage;
-  ctx.effect(() => {
-    /** @param {any} target @param {number} offset @param {number} limit @param {AbortSignal} signal
-     * @param {string} path */
-    service.cutPage = async function (target, offset, limit, signal, path) {
-      const locally = () => cutLocally.call(this, target, offset, limit, signal, path);
-      if (!isRemote(target.targetKey)) return locally();
-      const params = { target, offset, limit, most_bytes: this.config.maxBytes };
-      // The harness has its own words, and its own buttons, for what is not text.
-      return call("fs.page", params, { signal }).catch((error) =>
-        error.code === "FS_NOT_TEXT" ? locally() : Promise.reject(error),
-      );
-    };
-    return () => {
-      service.cutPage = cutLocally;
-    };
+  wrap(ctx, service, "cutPage", async function (cutLocally, target, offset, limit, signal, path) {
+    const locally = () => cutLocally(target, offset, limit, signal, path);
+    if (!isRemote(target.targetKey)) return locally();
+    const params = { target, offset, limit, most_bytes: this.config.maxBytes };
+    // The harness has its own words, and its own buttons, for what is not text.
+    return call("fs.page", params, { signal }).catch((error) =>
+      error.code === "FS_NOT_TEXT" ? locally() : Promise.reject(error),
+    );
   });
 }

@@ -1,13 +1,15 @@
 // A list of servers or folders: one stop for Tab, and the arrow keys within it.
 import { h } from "../harness.js";
+import { clipped } from "../parts.js";
 
 /** @param {string} label @param {any} icon @param {() => void} onClick @param {object} [more] */
 export const choice = (label, icon, onClick, more) =>
   h(
     "button",
-    { type: "button", className: "fh-choice", onClick, ...more },
+    // The second click of a double click would land on whichever row has come under the pointer.
+    { type: "button", className: "fh-choice", onClick: ({ detail }) => detail < 2 && onClick(), ...more },
     h(icon, { size: 16 }),
-    h("span", { className: "fh-clip" }, label),
+    clipped(label),
   );
 
 /** @param {import("react").KeyboardEvent<HTMLElement>} event */
