@@ -72,8 +72,6 @@ def test_the_servers_page(page, start_server, isolated):
     button(form, "Scan").click()
     expect(form.get_by_role("listitem").filter(has_text="box")).to_contain_text("Registered")
     form.get_by_text("spare", exact=True).click()
-    page.keyboard.press("Escape")
-    expect(button(form, "Cancel")).to_be_focused()
     button(form, "Import (1)").click()
     expect(form).to_have_count(0)
     expect(item(page, "spare")).to_be_in_viewport()

@@ -29,6 +29,7 @@ def test_the_three_screens(page, start_machine):
     be_warned_of_a_new_address(page, machine)
     edit_tags_at_both_doors(page)
     add_a_server_below_many(page, machine)
+    import_a_server_below_many(page, machine)
     type_in_the_settings_and_leave(page)
     search_the_whole_log(page)
     be_told_of_faults_in_french(page)
@@ -110,6 +111,20 @@ def add_a_server_below_many(page, machine):
     button(form, "Save").click()
     expect(item(page, "last")).to_contain_text("Reachable")
     expect(item(page, "last")).to_be_in_viewport()
+
+
+def import_a_server_below_many(page, machine):
+    hosts = machine.folder / "hosts"
+    hosts.write_text(f"Host spare\n  HostName 127.0.0.1\n  User op\n  Port {machine.port}\n")
+    button(page, "Import").click()
+    form = dialog(page, "Import servers")
+    fill(form, File_to_scan=hosts)
+    button(form, "Scan").click()
+    form.get_by_text("spare", exact=True).click()
+    page.keyboard.press("Escape")
+    expect(button(form, "Cancel")).to_be_focused()
+    button(form, "Import (1)").click()
+    expect(item(page, "spare")).to_be_in_viewport()
 
 
 def type_in_the_settings_and_leave(page):

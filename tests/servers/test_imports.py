@@ -83,6 +83,11 @@ def test_tags_and_descriptions_stay_as_written_after_a_byte_order_mark(run, save
     assert (server.tags, server.description) == (("prod", "no"), "Café front")
 
 
+def test_tags_on_one_line_are_parted_as_any_keyboard_parts_them(run, saved):
+    run("server", "import", saved("a.yaml", REMOTE_SERVERS.replace("[prod, no]", "生产、eu, db")), "--all")
+    assert config.load().server("web").tags == ("生产", "eu", "db")
+
+
 @pytest.mark.parametrize("label", ["Caf\u00e9", "Cafe\u0301"])
 def test_a_label_that_serves_as_the_alias_is_no_description(run, saved, label):
     run("server", "import", saved("p.json", profiles(PROFILE | {"label": label})), "--all")
