@@ -115,7 +115,7 @@ def add_a_server_below_many(page, machine):
 
 def import_a_server_below_many(page, machine):
     hosts = machine.folder / "hosts"
-    hosts.write_text(f"Host spare\n  HostName 127.0.0.1\n  User op\n  Port {machine.port}\n")
+    hosts.write_text(f"Host spare\n  HostName 127.0.0.1\n  User web\n  Port {machine.port}\n")
     button(page, "Import").click()
     form = dialog(page, "Import servers")
     fill(form, File_to_scan=hosts)

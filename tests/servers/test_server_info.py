@@ -31,7 +31,8 @@ async def test_it_connects_only_to_refresh_and_one_failure_costs_only_its_server
     stored = (await info(server="up")).text
     assert f"Host name: {os.uname().nodename}" in stored
     assert all(
-        label in stored for label in ("OS:", "CPU:", "Memory:", "Disk at /:", " used, ", "Uptime:", "Facts from:")
+        label in stored
+        for label in ("OS:", "CPU:", "Memory:", "Disk at /:", " used, ", "Uptime:", "Facts from:")
     )
     assert server.logins() == 1
 
