@@ -247,7 +247,7 @@ def edit(
 
 
 def remove(alias: Alias) -> None:
-    """Forget a server and its passwords. Nothing on the server is touched."""
+    """Forget a server and its passwords, and close its sign-in. Nothing on the server is touched."""
     servers = persons_client().servers
     opened, hops = list(servers.workspaces(alias)), servers.behind(alias)
     with_client(lambda client: client.servers.remove(alias))
