@@ -4,7 +4,7 @@ import { t } from "../language.js";
 import { box, clipped, smallButton } from "../parts.js";
 import { answered, problem } from "../problems.js";
 import { ask, useAction, useAnswer } from "../python.js";
-import { card, cards, REFRESH_MS } from "./cards.js";
+import { card, cards, intro, REFRESH_MS } from "./cards.js";
 
 /** @typedef {{server: string, port: number, local_port: number, url: string}} Forward */
 
@@ -58,5 +58,9 @@ export function Forwards() {
   const forwards = useAnswer("forwards.list", {}, () => REFRESH_MS);
   /** @param {Forward} forward */
   const shown = (forward) => h(ForwardCard, { key: forward.url, forward, onClosed: forwards.reload });
-  return answered(forwards, (all) => cards(all.map(shown), ui.IconLinkOutlineRegular, t("forwards.none")));
+  return box(
+    "stack",
+    intro(t("forwards.intro")),
+    answered(forwards, (all) => cards(all.map(shown), ui.IconLinkOutlineRegular, t("forwards.none"))),
+  );
 }

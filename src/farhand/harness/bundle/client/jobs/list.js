@@ -4,7 +4,7 @@ import { t } from "../language.js";
 import { box, button } from "../parts.js";
 import { answered, problem } from "../problems.js";
 import { ask, useAction, useAnswer } from "../python.js";
-import { cards, REFRESH_MS } from "./cards.js";
+import { cards, intro, REFRESH_MS } from "./cards.js";
 import { JobCard } from "./job.js";
 
 const JOBS_AT_FIRST = 100;
@@ -18,14 +18,13 @@ export function Jobs() {
   const mayHaveMore = (jobs.data?.length ?? 0) >= limit;
   const { busy, failure, run } = useAction();
   const forget = button(t("jobs.forgetFinished"), () => run(() => ask("jobs.forget").then(jobs.reload)), {
-    className: "fh-forget-finished",
     disabled: busy || !(mayHaveMore || jobs.data?.some((job) => job.is_over)),
   });
   /** @param {Job} job */
   const shown = (job) => h(JobCard, { key: job.id, job, onChanged: jobs.reload });
   return box(
     "stack",
-    forget,
+    intro(t("jobs.intro"), forget),
     problem(failure),
     answered(jobs, (all) => cards(all.map(shown), ui.IconPlayOutlineRegular, t("jobs.none"))),
     mayHaveMore && button(t("jobs.showOlder"), () => setLimit(limit * 2)),

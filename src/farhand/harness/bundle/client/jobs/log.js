@@ -15,7 +15,7 @@ const NEAR_PIXELS = 24;
 const leftOut = (phrase, bytes, ...ways) =>
   bytes > 0 &&
   box(
-    "row left-out",
+    "row",
     h("p", { className: "fh-hint fh-grow" }, t(phrase, { bytes: bytes.toLocaleString(language()) })),
     ...ways,
   );

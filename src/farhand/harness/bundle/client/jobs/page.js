@@ -1,7 +1,7 @@
 // The panel for what goes on between turns: jobs, forwards, and what is remembered.
 import { h, occupy, React, ui } from "../harness.js";
 import { t } from "../language.js";
-import { box, heading } from "../parts.js";
+import { box } from "../parts.js";
 import { Forwards } from "./forwards.js";
 import { Jobs } from "./list.js";
 import { Remembered } from "./remembered.js";
@@ -24,7 +24,7 @@ export function JobsPage({ useSessions }) {
     "root panel jobs",
     box(
       "stack",
-      box("row", heading(t("jobs.title"), t(`${tab}.intro`))),
+      box("heading", h("h2", null, t("jobs.title"))),
       h(ui.SegmentedControl, { id: PANEL, label: t("jobs.title"), options, value: tab, onChange: setTab }),
       h("div", { role: "tabpanel", id: `${id}-panel`, "aria-labelledby": id }, h(TABS[tab], { useSessions })),
     ),

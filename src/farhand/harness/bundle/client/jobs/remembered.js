@@ -4,7 +4,7 @@ import { t } from "../language.js";
 import { box, clipped, smallButton } from "../parts.js";
 import { answered, problem } from "../problems.js";
 import { ask, useAction, useAnswer } from "../python.js";
-import { card, cards, REFRESH_MS } from "./cards.js";
+import { card, cards, intro, REFRESH_MS } from "./cards.js";
 
 /**
  * @typedef {Record<"id" | "conversation" | "what" | "server", string>
@@ -39,5 +39,9 @@ export function Remembered({ useSessions }) {
   const grants = useAnswer("remembered.list", {}, () => REFRESH_MS);
   /** @param {Grant} grant */
   const shown = (grant) => h(GrantCard, { key: grant.id, grant, useSessions, onEnded: grants.reload });
-  return answered(grants, (all) => cards(all.map(shown), ui.IconCheckOutlineRegular, t("remembered.none")));
+  return box(
+    "stack",
+    intro(t("remembered.intro")),
+    answered(grants, (all) => cards(all.map(shown), ui.IconShieldOutlineRegular, t("remembered.none"))),
+  );
 }

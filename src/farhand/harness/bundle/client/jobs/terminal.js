@@ -90,6 +90,9 @@ export function Terminal({ job }) {
     setCount(count + 1);
   }
   useRecovery(end?.failure, attachAgain);
+  React.useEffect(() => {
+    if (job.state === "running" && end?.failure) attachAgain(); // the list has found its server again
+  }, [job.state]);
   const hasEnded = job.state === "finished" || job.state === "gone";
   const onEnd = (/** @type {Failure | undefined} */ failure) => setEnd({ failure });
   return box(
