@@ -15,6 +15,7 @@ State = Literal["running", "finished", "gone", "unknown"]
 
 NAMED_AT_MOST = 100
 """How many jobs a message names one by one."""
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 def without_colours(output: str) -> str:
@@ -116,7 +117,8 @@ class Log:
     def in_whole_lines(self, *, from_the_end: bool) -> "Log":
         """Without a line that the length of the read cut in two."""
         if from_the_end and self.offset:
-            rest = self.data.partition(b"\n")[2] or self.data
+            cut_character = _CONTINUATION_BYTES if self.job.encoding == UTF_8 else b""
+            rest = self.data.partition(b"\n")[2] or self.data.lstrip(cut_character) or self.data
             return Log(self.job, self.next_offset - len(rest), rest)
         if self.has_more:
             return Log(self.job, self.offset, self.data[: self.data.rfind(b"\n") + 1] or self.data)
