@@ -2,6 +2,7 @@
 import { React } from "./harness.js";
 
 const RECOVERY_MS = 3000;
+const SETUP_FAILED = "FARHAND_SETUP_FAILED";
 
 /** @typedef {{message: string, code?: string, kind?: string | null, fix?: string | null,
  *   alias?: string | null}} Failure */
@@ -32,7 +33,7 @@ function later(delay, signal, work) {
 /** For a failure that says who is out of reach: a way to find out whether they are back.
  * @param {Failure} failure @returns {(() => Promise<boolean>) | undefined} */
 function probeFor({ code, alias }) {
-  if (code === "FARHAND_NO_HARNESS" || code === "FARHAND_DOWN")
+  if (code === "FARHAND_NO_HARNESS" || code === "FARHAND_DOWN" || code === SETUP_FAILED)
     return () => ask("settings.read").then(() => true);
   if (code !== "FARHAND_CONNECT_FAILED" || !alias) return undefined;
   // If it answers from the start, what failed was a second login, such as a forward's.
@@ -84,6 +85,7 @@ export function useAnswer(method, params = {}, againInMs) {
         (failure) => ({ failure }),
       );
       if (left.signal.aborted) return;
+      if (outcome.failure?.code === "FARHAND_SETTING_UP") return later(RECOVERY_MS, left.signal, refresh);
       setLast({ question, round, ...outcome });
       const delay = outcome.failure?.code === "FARHAND_LINK_LOST" ? RECOVERY_MS : againInMs?.(outcome.data);
       if (delay) later(delay, left.signal, refresh);
@@ -95,7 +97,8 @@ export function useAnswer(method, params = {}, againInMs) {
   const isCurrent = last.question === question;
   const failure = isCurrent && last.round === round ? last.failure : undefined;
   useRecovery(failure, reload);
-  return { data: isCurrent ? last.data : undefined, failure, reload };
+  const retry = failure?.code === SETUP_FAILED ? () => ask("setup.retry").then(reload, reload) : reload;
+  return { data: isCurrent ? last.data : undefined, failure, reload: retry };
 }
 
 /** Something that a person does: whether it is under way, and how it failed, while that is true. */
