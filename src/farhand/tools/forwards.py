@@ -31,7 +31,9 @@ async def remote_forward(client: Client, arguments: RemoteForward) -> Result:
         if arguments.port is None:
             raise InputError("The action open needs `port`.")
         forward = await client.forwards.open(server, arguments.port, arguments.local_port)
-        return Result(f"{_line(forward)} on the person's machine. Use that very address.", facts_of(forward))
+        # The harness links quoted code as it is, but escapes the brackets of `[::1]` in any other link.
+        advice = "Use that very address, and give it to them in backticks."
+        return Result(f"{_line(forward)} on the person's machine. {advice}", facts_of(forward))
     if arguments.action == "list":
         found = client.forwards.list(server)
         text = "\n".join(map(_line, found)) or "No forward is open."
