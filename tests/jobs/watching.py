@@ -37,3 +37,8 @@ def folder_of(server, job):
 
 def processes_of(server, job):
     return those(server.session_processes(), lambda each: each.environ().get("FARHAND_JOB") == job.id)
+
+
+def rejections(server):
+    """How many logins its sshd has turned away."""
+    return server.log.read_text().count("closed by authenticating user")
