@@ -7,13 +7,17 @@ import shutil
 import signal
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 import asyncssh
+import yaml
 
+from demo import guide
 from demo.server import USER, practice_server
+from demo.tour import Tour
+from farhand.servers.confinement import Confinement
 
 _HERE = Path(__file__).parent
 _ALIAS = "practice"
@@ -27,17 +31,25 @@ _ROWS_LEFT_OUT = (
 )
 _GRACE_S = 8
 
+_TOUR_KEY = "FARHAND_TOUR_KEY"
+"""The harness wants a key for every model. The tour's is no secret."""
+
 _WELCOME = """
 The workspace `practice: shop` is a sample project on a practice ssh server. That server is this
-machine, and its commands run as you, in the sandbox on Linux. Press Ctrl-C to stop: the server, its
-keys, the project and your conversations are then deleted.
+machine, and its commands run as you. Press Ctrl-C to stop: the server, its keys, the project and
+your conversations are then deleted.
 
 Its files and a terminal are in the page's right sidebar.
-Try asking: "The nightly report fails. Find out why, and fix it."
+The sandbox is {sandbox}.
+"""
+_WITH_A_KEY = """\
+Try asking: "The nightly report fails. Find out why, fix it, and run the tests."
+Then: "Move it to five o'clock", "Undo that", and "Serve the shop's site, and give me its address."
 """
 _NO_KEY = """\
-There is no model key, so the agent cannot answer yet. The files and the terminal work without one.
-Add a key in the page (More > Settings > Models), or start again with DEEPSEEK_API_KEY set.
+There is no model key, so the page offers a scripted tour: send any message to begin. The script is
+not an AI, but its tool calls are real. For a real agent, start again with DEEPSEEK_API_KEY set, or
+add a key in the page (More > Settings > Models) and choose its model.
 """
 
 
@@ -56,6 +68,7 @@ def _environment(root: Path) -> dict[str, str]:
         "PATH": os.pathsep.join((str(Path(sys.executable).parent), *os.get_exec_path())),  # the embedded dsh
         "FARHAND_HOME": str(root / "farhand"),
         "FARHAND_SSH_CONFIG_PATH": str(root / "ssh_config"),
+        _TOUR_KEY: "scripted",
         "DSH_HOME": str(root / "dsh"),
         "DSH_TELEMETRY_MODE": "DISABLED",
         "PKG_NATIVE_CACHE_PATH": str(root),
@@ -106,17 +119,45 @@ def _write_patch(root: Path, mirror: str) -> Path:
     return patch
 
 
+async def _sandbox(root: Path) -> Confinement:
+    """As far as this machine enforces it."""
+    info = json.loads(await _farhand(root, "server", "info", _ALIAS, "--json", capture=True))
+    return Confinement.of("on", tuple(info["facts"]["sandbox_gaps"]))
+
+
+def _offer_the_tour(root: Path, url: str) -> None:
+    """As settings of the profile, which the page can change. It could not change a `--patch`."""
+    provider = {
+        "displayName": "Farhand's demo",
+        "api": "anthropic-messages",
+        "baseURL": url,
+        "apiKeyEnv": _TOUR_KEY,
+        "models": [{"id": "tour", "name": guide.NAME}],
+    }
+    settings = [
+        {"id": "llm-pi-ai", "config": {"providers": {"demo": provider}}},
+        {"id": "agent-default-model", "config": {"provider": "demo", "model": "tour"}},
+    ]
+    (root / "dsh/profiles/web/cordis.patch.yml").write_text(yaml.safe_dump(settings), encoding="utf-8")
+
+
 async def _demonstrate(root: Path, arguments: list[str]) -> None:
     key = asyncssh.generate_private_key("ssh-ed25519")
     _write_ssh_files(root, key)
     (root / "tmp").mkdir()
-    shutil.copytree(_HERE / "shop", root / "server" / "shop")
-    async with practice_server(root / "server", key) as port:
+    shutil.copytree(_HERE / "home", root / "server")
+    async with AsyncExitStack() as stack:
+        port = await stack.enter_async_context(practice_server(root / "server", key))
         login = (f"{USER}@127.0.0.1", "--port", str(port))
         await _farhand(root, "server", "add", _ALIAS, *login, "--sandbox", "on", capture=True)
         mirror = await _farhand(root, "open", f"{_ALIAS}:shop", capture=True)
-        print(_WELCOME, flush=True)
-        if not os.environ.get("DEEPSEEK_API_KEY"):
+        sandbox = await _sandbox(root)
+        await _farhand(root, "install", "--profile", "web")
+        print(_WELCOME.format(sandbox=sandbox.summary))
+        if os.environ.get("DEEPSEEK_API_KEY", "").strip():
+            print(_WITH_A_KEY, flush=True)
+        else:
+            _offer_the_tour(root, stack.enter_context(closing(guide.Guide(Tour(sandbox)))).url)
             print(_NO_KEY, flush=True)
         # Any free port, since the person's own harness may have the usual one. A later --port wins.
         await _farhand(root, "web", "--patch", str(_write_patch(root, mirror)), "--port", "0", *arguments)

@@ -29,6 +29,7 @@ def _environment(home: Path) -> dict[str, str]:
         "PATH": os.pathsep.join((str(Path(sys.executable).parent), "/usr/local/bin", os.defpath)),
         "SHELL": shutil.which("bash") or "/bin/sh",
         "LANG": os.environ.get("LANG", "C"),
+        "FARHAND_LANDLOCK_ABI": os.environ.get("FARHAND_LANDLOCK_ABI", ""),  # to play an older kernel
         _MARK: str(home),
     }
 
@@ -134,6 +135,11 @@ async def _serve(home: Path, running: set[asyncio.Task[object] | None], session:
         running.discard(asyncio.current_task())
 
 
+class _Forwarding(asyncssh.SSHServer):
+    def connection_requested(self, dest_host: str, dest_port: int, orig_host: str, orig_port: int) -> bool:
+        return dest_host in ("localhost", "127.0.0.1", "::1")
+
+
 def _end_processes(home: Path) -> None:
     for process in psutil.process_iter():
         with suppress(psutil.Error):
@@ -149,6 +155,7 @@ async def practice_server(home: Path, client_key: asyncssh.SSHKey) -> AsyncItera
         "127.0.0.1",
         0,
         config=None,
+        server_factory=_Forwarding,
         server_host_keys=[asyncssh.generate_private_key("ssh-ed25519")],
         authorized_client_keys=asyncssh.import_authorized_keys(client_key.export_public_key().decode()),
         process_factory=partial(_serve, home, running),
