@@ -65,9 +65,8 @@ def test_the_plugin_looks_for_the_python_that_the_package_needs():
     )
 
 
-def offered(harness):
-    """The tools in the model's first request."""
-    return {tool["name"] for tool in harness.model.requests[0]["tools"]}
+def offered(harness, request=0):
+    return {tool["name"] for tool in harness.model.requests[request]["tools"]}
 
 
 def setting_up(harness):
@@ -132,11 +131,14 @@ def an_update_brings_its_own_python_side(harness, added, repository, folder):
     tool.write_text(tool.read_text().replace("Bad arguments for", "Updated arguments for"))
     commit(repository)
 
+    farhand("config", "set", "desktop_enabled", "true")
+
     added.dsh_plugin("update", "dsh-farhand")
     [refused] = harness.run(folder, use("remote_exec", server="box", command="pwd", timeout_ms=-1))
 
     assert "Updated arguments for remote_exec" in refused.text
     assert not stale.exists()
+    assert "computer_window" in offered(harness, -1) - offered(harness)
     assert re.findall(r"\((\d) of 3\)", harness.finished.stderr) == ["1", "2", "3"]
 
 
@@ -234,6 +236,13 @@ def test_farhand_install_replaces_an_added_plugin_whose_files_are_gone(run, fetc
 
     assert f"Profile web: plugin {__version__} installed" in run("install")
     assert not fetched.is_added
+
+
+def test_a_link_replaces_an_added_plugin(run, fetched):
+    run("install", "--link")
+
+    assert fetched.is_linked
+    assert "git+ssh" not in fetched.read_manifest()
 
 
 def test_farhand_install_uninstalls_an_added_plugin(run, fetched):

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.install.added import UV
-from tests.page.clicks import button, open_folder, send
+from tests.page.clicks import button, dialog, item, open_folder, open_settings, send
 from tests.support.browser import WebHarness, chromium, open_page
 from tests.support.cli import farhand
 from tests.support.model import bash
@@ -63,6 +63,17 @@ def works_locally_meanwhile(page, harness):
     expect(card(page)).to_be_visible()
 
 
+def the_list_of_servers_waits(page, let_go):
+    with page.expect_response(lambda response: "servers.list" in (response.request.post_data or "")):
+        open_settings(page, "Servers")
+    expect(dialog(page, "Settings").get_by_role("alert")).to_have_count(0)
+
+    let_go()
+
+    expect(item(page, "box")).to_be_visible()
+    page.keyboard.press("Escape")
+
+
 def opens_a_remote_folder_with_no_reload(page, harness):
     expect(card(page)).to_be_hidden()
     open_folder(page, "box", "/srv/home")
@@ -89,9 +100,10 @@ def test_from_a_missing_python_to_a_remote_folder(add, bare_harness, start_machi
 
             says_what_is_missing(page)
             says_why_the_packages_did_not_come(page, added)
-            with added.held_up():
+            with added.held_up() as let_go:
                 tries_again_and_shows_its_progress(page, added)
                 works_locally_meanwhile(page, harness)
+                the_list_of_servers_waits(page, let_go)
             opens_a_remote_folder_with_no_reload(page, harness)
 
     assert errors == []
