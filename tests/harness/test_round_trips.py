@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from farhand.workspace import skills
 from tests.support import counting_bridge
 from tests.support.cli import farhand
 from tests.support.model import bash, use
@@ -50,6 +51,20 @@ def test_a_step_takes_few_round_trips(harness, start_server, trips, kind, most):
     assert len(opening) <= 7, counts  # it also looks for skills
     assert {*map(len, others)} == {1}, counts
     assert len(command) == most, counts
+
+
+def test_skills_are_fetched_together_and_watched_for_nothing(harness, server, mirror, trips):
+    for number in range(skills.WATCHED):
+        content = f"---\nname: skill-{number}\ndescription: Helps\n---\n"
+        server.put(f"/srv/app/.agents/skills/{number}/SKILL.md", content)
+    steps, counts = [use("read", file_path="main.py"), bash("ls"), "Done."], []
+
+    harness.run(mirror, *(lambda _, step=step: counts.append(trips()) or step for step in steps))
+
+    assert f"skill-{skills.WATCHED - 1}" in json.dumps(harness.model.requests[0])
+    opening, *others = counts
+    assert len(opening) <= 9, counts
+    assert {*map(len, others)} == {1}, counts
 
 
 def test_a_step_sees_every_change_made_before_it(harness, server, mirror, trips):

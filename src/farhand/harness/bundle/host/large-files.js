@@ -2,7 +2,6 @@
 // server, the lines that they want are found there.
 import { call } from "./bridge.js";
 import { workingDirectory } from "./conversation.js";
-import { followThroughOutages } from "./outages.js";
 import { isRemote, withUrls } from "./paths.js";
 import { wrap } from "./wrapping.js";
 
@@ -42,7 +41,6 @@ export async function readLines(ctx, exec) {
 
 /** @param {any} ctx A context that has `workspaceFiles`. */
 export function previewOnTheServer(ctx) {
-  followThroughOutages(ctx);
   const service = Object.getPrototypeOf(ctx.workspaceFiles);
   wrap(ctx, service, "cutPage", async function (cutLocally, target, offset, limit, signal, path) {
     const locally = () => cutLocally(target, offset, limit, signal, path);

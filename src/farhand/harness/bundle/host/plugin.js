@@ -5,9 +5,11 @@ import { repairBrowserOpening } from "./browser.js";
 import { workingDirectory } from "./conversation.js";
 import { completeRemoteFiles } from "./file-references.js";
 import { previewOnTheServer } from "./large-files.js";
+import { followThroughOutages } from "./outages.js";
 import { isRemote } from "./paths.js";
 import { serveThePage } from "./routes.js";
 import { beginSetUp } from "./setup.js";
+import { watchRemoteSkills } from "./skills.js";
 import { publishTools } from "./tools.js";
 
 export const name = "farhand";
@@ -19,6 +21,8 @@ export async function apply(ctx) {
   admitToolCalls(ctx);
   ctx.inject(["fileReferences"], completeRemoteFiles);
   ctx.inject(["workspaceFiles"], previewOnTheServer);
+  ctx.inject(["workspaceFiles"], followThroughOutages);
+  ctx.inject(["skills"], watchRemoteSkills);
   ctx.inject(["connection"], serveThePage);
   ctx.inject(["loader", "webApp"], repairBrowserOpening);
   const published = await publishTools(ctx);
