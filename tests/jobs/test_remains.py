@@ -100,14 +100,30 @@ async def test_an_unmarked_child_in_a_session_of_its_own_is_not_lost_with_its_pa
     assert not is_running(sleeper)
 
 
-async def test_a_child_that_outlives_kill_is_never_said_to_have_stopped(start_server, client, monkeypatch):
-    server = start_server(swap={"sh": "bash"}).register()
+@pytest.fixture
+def sparing(start_server, monkeypatch):
+    """A server on which a stop spares the processes in /srv/spared."""
     script = control._script
     monkeypatch.setattr(control, "_script", lambda *names: SPARING_KILL * ("jobs" in names) + script(*names))
     monkeypatch.setattr(control, "GRACE_SECONDS", 0)
+    return start_server(swap={"sh": "bash"}).register()
+
+
+async def test_a_command_that_outlives_a_stop_and_ends_later_was_not_stopped(sparing, client):
+    job = await start(client, "exec sleep 300")
+    [sleeper] = wait_until(lambda: sleepers(sparing))
+    sparing.put("/srv/spared", f"{sleeper.pid} -{os.getpgid(sleeper.pid)}")
+
+    with pytest.raises(JobError, match="Not stopped"):
+        await client.jobs.stop(job.id)
+    sleeper.kill()
+    assert not (await once(client, job)).was_stopped
+
+
+async def test_a_child_that_outlives_kill_is_never_said_to_have_stopped(sparing, client):
     job = await start(client, f"{UNMARKED} setsid sleep 300 & wait")
-    [sleeper] = wait_until(lambda: sleepers(server))
-    server.put("/srv/spared", f"{sleeper.pid} -{sleeper.pid}")
+    [sleeper] = wait_until(lambda: sleepers(sparing))
+    sparing.put("/srv/spared", f"{sleeper.pid} -{sleeper.pid}")
 
     with pytest.raises(JobError, match=rf"Not stopped.*remain \(pid {sleeper.pid}\).*another user"):
         await client.jobs.stop(job.id)

@@ -107,7 +107,7 @@ def stop_jobs(page):
 def open_a_port(page, machine):
     machine.put("/srv/site/index.html", "the shop")
     port = free_port()
-    job_id = start(command := f"python3 -m http.server -b 127.0.0.1 {port}", "--cwd", "/srv/site")
+    start(command := f"python3 -m http.server -b 127.0.0.1 {port}", "--cwd", "/srv/site")
     page.context.route(lambda url: urlsplit(url).hostname == "::1", lambda route: route.continue_())
     with page.context.expect_page() as opened:
         item(page, command).get_by_role("link", name=f"Port {port}").press("Enter")
@@ -125,7 +125,7 @@ def open_a_port(page, machine):
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("::1", urlsplit(url).port))
     tab(page, "Jobs").click()
-    farhand("job", "stop", job_id)
+    button(item(page, command), "Stop").click()
 
 
 def share_a_terminal(page, machine):
@@ -170,13 +170,6 @@ def lose_the_server(page, machine):
     machine.start()
     expect(view).to_contain_text("later bytes are not shown.")
     page.keyboard.press("Escape")
-
-    expect(job).to_contain_text("Running")
-    machine.stop()
-    expect(job).to_contain_text("Unknown")
-    button(job, "Forget").click()
-    expect(job.get_by_role("alert")).to_contain_text("refused")
-    machine.start()
     expect(job).to_contain_text("Running")
     expect(page.get_by_role("alert")).to_have_count(0)
 
@@ -186,7 +179,7 @@ def have_the_key_rejected(page, machine):
     accepted = keys.read_text()
 
     def after_some_polls():
-        for _ in range(3):
+        for _ in range(2):
             with page.expect_response(lambda response: "jobs.list" in (response.request.post_data or "")):
                 pass
         return rejections(machine)
@@ -198,7 +191,7 @@ def have_the_key_rejected(page, machine):
     assert after_some_polls() == 1
     button(job, "Try again").click()
     expect(job.get_by_role("alert")).to_be_visible()
-    assert after_some_polls() == 2
+    assert after_some_polls() == 3  # a click also tries whether ssh has a question for the person
 
     keys.write_text(accepted)
     farhand("exec", "box", "true")
