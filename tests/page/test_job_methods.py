@@ -13,6 +13,7 @@ from farhand.host import retries
 from farhand.servers import registry
 from tests.host.far import until
 from tests.jobs.watching import folder_of, once, rejections, start
+from tests.page.test_strings import ENGLISH
 from tests.support.machine import PASSWORD, WITH_PASSWORD, register_hop
 
 SECRET = "hunter2-hunter2"
@@ -101,7 +102,7 @@ async def test_a_visit_speaks_the_server_s_encoding_and_records_no_key(ask, clie
     await ask("terminals.leave", visit=visit)
     assert (server.home / "typed").read_bytes() == "汉字\n".encode("gbk")
     await until(lambda: audit.recent(1)[0].command.startswith("attach to job"))
-    assert len(audit.recent(9)) == 2
+    assert "汉字" not in repr(audit.recent(9))
     with pytest.raises(JobError, match="terminal is closed"):
         await ask("terminals.attach", job_id=(await once(client, job)).id)
 
@@ -131,7 +132,11 @@ async def test_each_kind_of_grant_is_listed_and_asks_again_once_ended(ask, clien
     register_hop("admin", via="box", as_user="root")
     registry.update("box", sudo_password=PASSWORD)
     calls = {
-        "command": lambda model: model.run("box", "./tool sync"),
+        "further-arguments": lambda model: model.run("box", "./tool sync"),
+        "no-subcommand": lambda model: model.run("box", "./tool"),
+        "any-options": lambda model: model.run("box", "touch file"),
+        "any-arguments": lambda model: model.run("box", "./pytest"),
+        "get": lambda model: model.run("box", f"curl -s 127.0.0.1:{machine.port}"),
         "user": lambda model: model.files.list("root@box:/srv/root"),
         "password": lambda model: model.run("admin", "ls"),
     }
@@ -142,6 +147,8 @@ async def test_each_kind_of_grant_is_listed_and_asks_again_once_ended(ask, clien
         model.caller.answer = "declined"
 
     for grant in [each for each in await ask("remembered.list") if each["conversation"] == "mine"]:
+        assert f"remembered.{grant['kind']}" in ENGLISH
+        assert "`" not in grant["what"]
         call = calls.pop(grant["kind"])
         await call(mine)
         for _ in range(2):
@@ -151,4 +158,4 @@ async def test_each_kind_of_grant_is_listed_and_asks_again_once_ended(ask, clien
             await call(mine)
         await call(other)
     assert not calls
-    assert [each["conversation"] for each in await ask("remembered.list")] == ["other"] * 3
+    assert [each["conversation"] for each in await ask("remembered.list")] == ["other"] * 7

@@ -42,6 +42,14 @@ _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
 _UNCLEAR = re.compile(f"[\\s`{OPEN}-{BRACKET}]")
 _URL = re.compile(r"(https?://)?((?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::[0-9]+)?)([/?]\S*)?", re.IGNORECASE)
 
+_WORDINGS = {
+    "any-arguments": "`{}` with any arguments",
+    "any-options": "`{}` with any options",
+    "no-subcommand": "`{}` with any arguments that do not start with a subcommand",
+    "further-arguments": "`{}` with any further arguments",
+    "get": "a plain GET from {}",
+}
+
 _PLAIN_GET = {
     "curl": r"""-sSfLiIvk46 -m= -o=/\/dev\/null/ -w=/(?!@)((?!%output).)*/ -X=/GET/ --silent --show-error
         --fail --location --include --head --verbose --insecure --compressed --max-time= --connect-timeout=
@@ -60,6 +68,15 @@ def grant_for(part: Unproved) -> str:
     return _kind([], words, part)
 
 
+def taken_apart(grant: str) -> tuple[str, str]:
+    """The name of its wording, and the command or the origin in it: enough to say it in another language."""
+    for name, wording in _WORDINGS.items():
+        before, after = wording.split("{}")
+        if grant.startswith(before) and grant.endswith(after):
+            return name, grant.removeprefix(before).removesuffix(after)
+    raise ValueError(grant)
+
+
 def _kind(before: list[str], words: list[str], part: Unproved) -> str:
     """Of `words`, which the words `before` run."""
     if words[0].startswith("-"):
@@ -74,14 +91,14 @@ def _kind(before: list[str], words: list[str], part: Unproved) -> str:
     if _TAKES_CODE.fullmatch(name) or name in _PLAIN_GET or (part.runs_another and not before):
         return ""
     if _HAS_NO_SUBCOMMANDS.fullmatch(name):
-        return _said(start, "with any arguments")
+        return _said(start, "any-arguments")
     subcommands = _subcommands(name, arguments)
     is_a_script = bool(before or "/" in words[0]) and (name,) not in catalogue().parents
     if _RUNS_TARGETS.fullmatch(name) or part.changes_named_files or not (subcommands or is_a_script):
-        return _said([*start, *(each for each in arguments if not each.startswith("-"))], "with any options")
+        return _said([*start, *(each for each in arguments if not each.startswith("-"))], "any-options")
     if not subcommands:
-        return _said(start, "with any arguments that do not start with a subcommand")
-    return _said([*start, *subcommands], "with any further arguments")
+        return _said(start, "no-subcommand")
+    return _said([*start, *subcommands], "further-arguments")
 
 
 def _script(before: list[str], words: list[str], part: Unproved) -> str:
@@ -105,10 +122,10 @@ def _subcommands(program: str, arguments: list[str]) -> list[str]:
     return []
 
 
-def _said(words: list[str], rest: str) -> str:
+def _said(words: list[str], wording: str) -> str:
     text = " ".join(words)
     is_plain = len(text) <= 200 and is_known(text) and not _UNCLEAR.search("".join(words))
-    return f"`{text}` {rest}" if is_plain else ""
+    return _WORDINGS[wording].format(text) if is_plain else ""
 
 
 def _origin(words: list[str]) -> str:
@@ -116,4 +133,4 @@ def _origin(words: list[str]) -> str:
     if found.problem or UNKNOWN in words:
         return ""
     url = _URL.fullmatch(found.operands[0])
-    return f"a plain GET from {(url[1] or 'http://').lower()}{url[2].lower()}" if url else ""
+    return _WORDINGS["get"].format(f"{url[1] or 'http://'}{url[2]}".lower()) if url else ""

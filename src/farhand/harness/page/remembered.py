@@ -1,24 +1,26 @@
 """What people have allowed for the rest of a conversation."""
 
-from typing import Any
-
+from farhand.client.conversations import Grant
+from farhand.gate.grants import taken_apart
 from farhand.gate.redaction import redact_command
 from farhand.harness.wire import Call, Method
 from farhand.text import visible
 
 
-async def list_grants(call: Call) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": grant.id,
-            "conversation": conversation,
-            "kind": grant.kind,
-            "what": visible(redact_command(grant.what)),
-            "server": grant.alias,
-            "folder": grant.folder and visible(grant.folder),
-        }
-        for conversation, grant in call.client.grants.list()
-    ]
+def _shown(conversation: str, grant: Grant) -> dict[str, str | None]:
+    kind, what = taken_apart(grant.what) if grant.kind == "command" else (grant.kind, grant.what)
+    return {
+        "id": grant.id,
+        "conversation": conversation,
+        "kind": kind,
+        "what": visible(redact_command(what)),
+        "server": grant.alias,
+        "folder": grant.folder and visible(grant.folder),
+    }
+
+
+async def list_grants(call: Call) -> list[dict[str, str | None]]:
+    return [_shown(*each) for each in call.client.grants.list()]
 
 
 async def end(call: Call, grant: str) -> None:

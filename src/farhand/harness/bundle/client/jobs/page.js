@@ -13,7 +13,7 @@ const TABS = { jobs: Jobs, forwards: Forwards, remembered: Remembered };
 /** @typedef {keyof typeof TABS} Tab */
 
 /** @param {any} props */
-export function JobsPage({ useSessions }) {
+function JobsPage({ useSessions }) {
   const [tab, setTab] = React.useState(/** @type {Tab} */ ("jobs"));
   const options = /** @type {Tab[]} */ (Object.keys(TABS)).map((value) => ({
     value,

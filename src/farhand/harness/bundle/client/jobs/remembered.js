@@ -7,11 +7,13 @@ import { ask, useAction, useAnswer } from "../python.js";
 import { card, cards, intro, REFRESH_MS } from "./cards.js";
 
 /**
+ * @typedef {"any-arguments" | "any-options" | "no-subcommand" | "further-arguments" | "get" | "user"
+ *   | "password"} Kind
  * @typedef {Record<"id" | "conversation" | "what" | "server", string>
- *   & {kind: "command" | "user" | "password", folder: string | null}} Grant
+ *   & {kind: Kind, folder: string | null}} Grant
  */
 
-/** The gate puts a command's words between backquotes. @param {string} text */
+/** A phrase has a command between backquotes. @param {string} text */
 const withCode = (text) =>
   text.split("`").map((part, index) => (index % 2 ? h("code", { className: "fh-code" }, part) : part));
 
