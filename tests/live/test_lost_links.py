@@ -345,3 +345,11 @@ async def test_a_command_behind_sudo_is_resumed_without_the_password_again(start
         await person.run("root@box", "true")
         relay.cut()  # under a hop that is idle
         await nothing_is_left(machine)
+
+
+async def test_a_driver_that_had_nothing_to_resume_leaves_at_once_on_an_old_python(start_server):
+    server = start_server("python38").register()
+    for _ in range(5):  # it depends on a microsecond
+        async with Client(gated=False) as client:
+            await client.files.list("box:/srv")
+    await nothing_is_left(server)

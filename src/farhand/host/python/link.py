@@ -123,10 +123,9 @@ class Link:
         with self._sending:
             self._wire.close()
         is_needed = has_lasting_calls or self._backlog.frames
+        waits = bool(is_needed or self._backlog.received)  # in Python 3.8, a timeout of 0 can last for ever
         try:
-            wire, received = self._next.get(
-                timeout=None if is_needed else _LINGER_SECONDS * bool(self._backlog.received)
-            )
+            wire, received = self._next.get(waits, None if is_needed else _LINGER_SECONDS)
         except queue.Empty:
             return False
         with self._sending:
