@@ -4,7 +4,7 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -12,9 +12,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.install.homes import contents
-from tests.page.clicks import button, composer, open_files
+from tests.page.clicks import button, composer, dialog, open_files, open_settings
 from tests.support import processes
 from tests.support.browser import chromium, open_page
+from tests.support.model import ScriptedModel
 
 pytestmark = pytest.mark.linux
 
@@ -22,10 +23,17 @@ IN_THIS_CHECKOUT = [sys.executable, "-m", "demo"]
 
 
 @pytest.fixture
-def start_demo(isolated, tmp_path, temporary, monkeypatch):
+def real(monkeypatch):
+    """In DeepSeek's place."""
+    with closing(ScriptedModel()) as model:
+        monkeypatch.setenv("DEEPSEEK_BASE_URL", model.url)
+        yield model
+
+
+@pytest.fixture
+def start_demo(isolated, tmp_path, temporary, real, monkeypatch):
     """Gives the page's address and what was printed. Once stopped, the demo must have left nothing."""
     log = tmp_path / "log"
-    monkeypatch.setenv("DEEPSEEK_BASE_URL", "http://127.0.0.1:9")
 
     @contextmanager
     def start(command):
@@ -86,6 +94,7 @@ def test_the_tour_from_a_fresh_clone(start_demo, repository, uv_cache, tmp_path,
 
         a_read_runs_unasked(page)
         other_words_do_not_lose_the_place(page)
+        other_permissions_halt_it(page)
         the_tests_run_confined(page, home)
         an_edit_gets_its_card(page)
         an_edit_beyond_asks_and_is_undone(page, home / "etc/nightly.conf")
@@ -103,6 +112,18 @@ def a_read_runs_unasked(page):
 def other_words_do_not_lose_the_place(page):
     send(page, "<b>What next?</b>")
     expect(page.get_by_text("I am only a script")).to_contain_text("Send next for the tests")
+
+
+def other_permissions_halt_it(page):
+    def change(old, new):
+        page.get_by_text(old, exact=True).last.click()
+        page.get_by_role("menu").get_by_text(new, exact=True).click()
+        expect(page.get_by_role("button").filter(has_text=new)).to_be_visible()
+
+    change("Workspace Write", "Read Only")
+    send(page, "next")
+    expect(page.get_by_text("true only with the usual permissions")).to_be_visible()
+    change("Read Only", "Workspace Write")
 
 
 def the_tests_run_confined(page, home):
@@ -145,7 +166,7 @@ def the_files_are_there(page):
     expect(page.get_by_text("Print the day's takings")).to_be_visible()
 
 
-def test_without_a_sandbox_it_says_so_and_it_takes_no_for_an_answer(start_demo, temporary, monkeypatch):
+def test_without_a_sandbox_it_says_so_and_it_takes_no_for_an_answer(start_demo, temporary, real, monkeypatch):
     monkeypatch.setenv("FARHAND_LANDLOCK_ABI", "0")
     with start_demo(IN_THIS_CHECKOUT) as (url, printed), chromium() as browser:
         assert "not enforced" in printed
@@ -163,6 +184,25 @@ def test_without_a_sandbox_it_says_so_and_it_takes_no_for_an_answer(start_demo, 
                 button(page, answer).click()
             expect_part(page, number, words)
         assert "hour = 3" in (home / "etc/nightly.conf").read_text()
+
+        a_key_that_is_added_leads_to_the_real_model(page, real)
+
+
+def a_key_that_is_added_leads_to_the_real_model(page, real):
+    assert real.requests == real.asides == []
+    open_settings(page, "Models")
+    button(page, "Edit DeepSeek (deepseek-official)").click()
+    page.get_by_label("API key", exact=True).and_(page.locator("input")).fill("sk-made-up")
+    button(page, "Apply").click()
+    expect(page.get_by_role("img", name="API key configured")).to_have_count(2)
+    button(dialog(page, "Settings"), "Close").click()
+    page.get_by_text("New Session").first.click()
+    page.get_by_text("Scripted tour (not an AI)").click()
+    page.get_by_role("menuitem", name="Model").click()
+    page.get_by_role("menuitemradio", name="DeepSeek").first.click()
+    real.play("No script wrote this.")
+    send(page, "Hello")
+    expect(page.get_by_text("No script wrote this.")).to_be_visible()
 
 
 def test_with_a_key_nothing_is_scripted(start_demo, temporary, monkeypatch):
