@@ -95,6 +95,22 @@ async def test_it_survives_a_reconnect_but_not_a_move(server, client, service):
             await asyncio.sleep(0.05)
 
 
+async def test_its_visitors_do_not_repeat_a_rejected_login(server, client, service):
+    url = (await client.forwards.open("box", service)).url
+    keys = server.folder / "account/.ssh/authorized_keys"
+    accepted = keys.read_text()
+    keys.write_text("")
+    server.stop()
+    server.start()
+    while b"accepted no key" not in await exchange(url, b"GET / HTTP/1.1\r\n\r\n"):
+        await asyncio.sleep(0.05)
+
+    keys.write_text(accepted)
+    assert not await echoes(url)
+    farhand("exec", "box", "true")
+    assert await echoes(url)
+
+
 async def test_each_failure_is_said_at_once(start_server, client, service):
     start_server().register()
     start_server(options=["AllowTcpForwarding no"]).register("strict")
