@@ -108,6 +108,7 @@ def open_a_folder_and_a_file_while_down(page, machine, link):
     button(page, "docs").click()
     expect(failures(page)).to_have_count(2)
     button(page, "news.txt").click()
+    button(page, "Retry").click()
     expect(failures(page)).to_have_count(1)
     link.come_back()
     expect(page.get_by_text("first edition")).to_be_visible()

@@ -65,6 +65,15 @@ async def test_a_watch_sees_a_file_come_change_and_go(call, start_server, kind):
     assert (await call.client.view.look(APP.at("new"))).stat is None
 
 
+async def test_the_badge_alone_brings_a_lost_link_back(call, ask, server):
+    await call.client.view.look(APP)
+    server.stop()
+    server.start()
+    await until(lambda: call.client.view.has_lost("box"))
+    await ask("folders.workspace", path=APP.mirror, conversation="c")
+    assert not (await ask("folders.place", path=APP.mirror))["lost"]
+
+
 @pytest.mark.usefixtures("quick_polls")
 async def test_no_pane_repeats_a_rejected_login(call, ask, server, fleet, monkeypatch):
     monkeypatch.setattr(retries, "SOON_SECONDS", 600)

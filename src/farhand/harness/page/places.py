@@ -18,16 +18,16 @@ _MODES = {
 """Of the harness's own permission presets."""
 
 
+def _is_lost(call: Call, place: Place) -> bool:
+    view = call.client.view
+    return view.has_lost(place.alias) or view.trouble(place) is not None
+
+
 async def place_of(call: Call, path: str) -> dict[str, Any] | None:
     """Where one of the harness's paths really is. None if it is local."""
     if not (place := locate(path)):
         return None
-    view = call.client.view
-    return {
-        "alias": visible(place.alias),
-        "path": visible(place.path),
-        "lost": view.has_lost(place.alias) or view.trouble(place) is not None,
-    }
+    return {"alias": visible(place.alias), "path": visible(place.path), "lost": _is_lost(call, place)}
 
 
 async def reach(call: Call, path: str) -> None:
@@ -63,7 +63,10 @@ async def _pin(call: Call, workspace: Place) -> Json | None:
 
 
 async def about_workspace(call: Call, path: str, conversation: str, preset: str | None = None) -> Json:
-    workspace = remote(path)
+    """For the badge, which is how a lost link comes back while no pane is open."""
+    if _is_lost(call, workspace := remote(path)):
+        with suppress(FarhandError):
+            await call.client.view.glance(workspace)
     return {
         "sandbox": await _sandbox(call, workspace, conversation, preset),
         "pin": await _pin(call, workspace),

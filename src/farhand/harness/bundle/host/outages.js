@@ -4,21 +4,39 @@ import { call } from "./bridge.js";
 import { isRemote } from "./paths.js";
 import { wrap } from "./wrapping.js";
 
-/** @param {(...values: unknown[]) => AsyncGenerator<object>} follow
- * @param {string} cwd @param {string} path @param {AbortSignal} signal */
-async function* followAgain(follow, cwd, path, signal) {
-  while (true) {
-    try {
-      return yield* follow(cwd, path, signal);
-    } catch (error) {
-      if (signal.aborted || !isRemote(path, cwd)) throw error;
-    }
-    yield { kind: "ready" }; // the pane reads again, and so shows what is wrong
-    await call("fs.outage", { path, cwd }, { signal });
-  }
-}
-
 /** @param {any} ctx A context that has `workspaceFiles`. */
 export function followThroughOutages(ctx) {
-  wrap(ctx, Object.getPrototypeOf(ctx.workspaceFiles.feed), "follow", followAgain);
+  /** @type {Set<{cwd: string, path: string, error: unknown}>} */
+  const outages = new Set();
+
+  wrap(
+    ctx,
+    Object.getPrototypeOf(ctx.workspaceFiles.feed),
+    "follow",
+    async function* (follow, cwd, path, signal) {
+      while (true) {
+        const outage = { cwd, path, error: /** @type {unknown} */ (undefined) };
+        try {
+          return yield* follow(cwd, path, signal);
+        } catch (error) {
+          if (signal.aborted || !isRemote(path, cwd)) throw error;
+          outage.error = error;
+        }
+        outages.add(outage);
+        try {
+          yield { kind: "ready" }; // the pane reads again, and so shows what is wrong
+          await call("fs.outage", { path, cwd }, { signal });
+        } finally {
+          outages.delete(outage);
+        }
+      }
+    },
+  );
+
+  // A preview drops its error only after a stat has failed and the next has not, so none may miss an outage.
+  wrap(ctx, Object.getPrototypeOf(ctx.workspaceFiles), "stat", async (stat, scope, path, signal) => {
+    const outage = [...outages].find((each) => each.cwd === scope.workspaceRoot && each.path === path);
+    if (outage) throw outage.error;
+    return stat(scope, path, signal);
+  });
 }
