@@ -1,13 +1,13 @@
 """`scripts/demo`, and the scripted tour that it offers when there is no model key."""
 
 import re
-import signal
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -35,6 +35,9 @@ def start_demo(isolated, tmp_path, temporary, real, monkeypatch):
     """Gives the page's address and what was printed. Once stopped, the demo must have left nothing."""
     log = tmp_path / "log"
 
+    def is_the_server_s(process):
+        return process.environ().get("FARHAND_PRACTICE_SERVER", "").startswith(str(temporary))
+
     @contextmanager
     def start(command):
         monkeypatch.setenv("TEST_DEMO", str(tmp_path))
@@ -50,11 +53,14 @@ def start_demo(isolated, tmp_path, temporary, real, monkeypatch):
 
         try:
             yield processes.wait_until(address, seconds=500)[1], log.read_text()
-            demo.send_signal(signal.SIGTERM)
-            assert demo.wait() == 0
-            processes.wait_until(lambda: not processes.with_variable("TEST_DEMO", str(tmp_path)))
         finally:
+            demo.terminate()  # also after a failure, since only the demo can find its server's jobs
+            with suppress(subprocess.TimeoutExpired):
+                demo.wait(60)
             processes.end_tree(demo)
+        assert demo.returncode == 0
+        processes.wait_until(lambda: not processes.with_variable("TEST_DEMO", str(tmp_path)))
+        processes.wait_until(lambda: not processes.those(psutil.process_iter(), is_the_server_s))
         assert contents(temporary) == {}
         for state in ("dsh", "farhand", "known_hosts", "home/.ssh", "home/.dsh", "home/.farhand"):
             assert not (isolated / state).exists()
