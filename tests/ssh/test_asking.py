@@ -131,6 +131,19 @@ async def test_an_unanswered_question_sends_nothing_and_leaves_nothing(
     assert processes.named("ssh", our_processes(isolated)) == []
 
 
+async def test_a_turn_right_after_a_cancel_waits_for_its_own_sign_in(page, start_password_server):
+    start_password_server(SECRET).register()
+    cancelled = pwd(page)
+    await page.question()
+    await page.ask("signin.cancel")
+    await asyncio.gather(cancelled, return_exceptions=True)
+
+    turn, probe = page.call("turn", cwd=Place("box", "/srv/home").mirror), stat(page)
+    await page.answer("password", SECRET)
+
+    assert (await turn, (await probe)["type"]) == (None, "directory")
+
+
 async def test_a_new_sign_in_serves_after_a_link_went_silent(
     page, start_server, locked_key, fleet, monkeypatch
 ):

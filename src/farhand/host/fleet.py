@@ -112,8 +112,9 @@ class Fleet:
 
     def check_not_just_rejected(self, server: Server) -> None:
         """Before each of the many calls of one click or one step, so that they make one attempt."""
-        is_fresh = any(failure.is_fresh_rejection for _, failure in self.failures(server))
-        if is_fresh and not signing_in.is_expected(server):
+        fresh = [each for each, failure in self.failures(server) if failure.is_fresh_rejection]
+        is_under_way = all(_key(each) in self._connecting for each in fresh)  # joining it is no new attempt
+        if not (is_under_way or signing_in.is_expected(server)):
             self.check_may_retry(server)
 
     async def _log_in(self, key: _Key) -> Host:
