@@ -123,6 +123,7 @@ async def test_nothing_of_the_project_s_or_the_login_s_git_is_used(box, client):
     ("workspace", "hide", "why"),
     [
         ("/srv/app", ["git"], "has no git"),
+        ("/srv/app", ["awk"], "has no awk"),
         ("~", [], "login's home"),
         ("/", [], "login's home"),
         ("/srv/big", [], "over"),

@@ -14,6 +14,7 @@ store_in() { cat >"$1"; }
 # Nothing of the login's or the project's git may apply: no config, hook, filter or conversion of line ends.
 use_store() {
   command -v git >/dev/null || exit 3
+  command -v awk >/dev/null || exit 6
   unset GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_CONFIG \
     GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS GIT_LITERAL_PATHSPECS GIT_ATTR_SOURCE GIT_NAMESPACE
   store=$HOME/.farhand/checkpoints/$1

@@ -24,7 +24,12 @@ _NESTED = "it is a repository of its own"
 _LEFT_OUT = {"2": TOO_LARGE, "3": _NESTED, "4": "it cannot be read as a file"}
 _WAS_IGNORED = "it was ignored until then, so it may not be new"
 _TOO_MUCH = f"it has over {limits.CHECKPOINT_FILES:,} files or {limits.KEPT_BYTES // limits.MIB:,} MiB"
-_NEVER = {3: "the server has no git", 4: "it holds the login's home", 5: _TOO_MUCH}
+_NEVER = {
+    3: "the server has no git",
+    4: "it holds the login's home",
+    5: _TOO_MUCH,
+    6: "the server has no awk",
+}
 """By the script's exit code."""
 _MARKER = ".farhand-folder"
 _RAW = re.compile(r":\d{6} (\d{6}) ([0-9a-f]{40}) ([0-9a-f]{40}) \w")
