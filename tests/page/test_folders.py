@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from farhand.errors import FileError, InputError
+from farhand.harness.admission import describe
 from farhand.servers import registry
 from farhand.workspace.mirrors import Workspaces
 from tests.host.far import until
@@ -210,3 +211,10 @@ async def test_what_the_badge_says(server, ask, configure):
         assert (await about(release, preset))["sandbox"] == {"state": state}
     registry.update("box", identity="/nowhere")
     assert (await about(release))["sandbox"] == {"state": "unknown"}
+
+
+async def test_the_model_is_told_that_a_workspace_is_pinned(machine, call):
+    linked, plain = [await call.client.folders.open("box", path) for path in ("/srv/current", "/srv/shared")]
+
+    assert "It was opened as /srv/current, and stays here" in await describe(call, linked.mirror)
+    assert "opened as" not in await describe(call, plain.mirror)

@@ -145,12 +145,14 @@ async def begin_turn(call: Call, cwd: str) -> None:
 
 async def describe(call: Call, cwd: str) -> str:
     """What the model is told about a remote working directory."""
-    place, sandbox = remote(cwd), None
+    place, sandbox, pinned = remote(cwd), None, ""
     with suppress(FarhandError):  # the first tool call reports it
+        if link := mirrors.link_to(place):
+            pinned = f"It was opened as {link.path}, and stays here even if that link is repointed. "
         sandbox = call.client.servers.about_the_sandbox(place.alias)
     return (
         f"The working directory is the folder {place.path} on the server {place.alias}, reached over ssh. "
-        f"Relative paths, paths under {place.at('/').mirror} and ssh://{place.alias}/... paths are on that "
+        f"{pinned}Relative paths, paths under {place.at('/').mirror} and ssh://{place.alias}/... paths are on that "
         "server, for the file tools and as bash's workdir. Any other absolute path given to a tool is on the "
         f"local machine, so write the server's /etc/hosts as ssh://{place.alias}/etc/hosts. bash runs on the "
         f"server, where commands use its own plain paths. {sandbox or _NO_SANDBOX}"
