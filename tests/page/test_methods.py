@@ -17,7 +17,7 @@ WITH_PASSWORD = {"alias": "box", "host": "me@127.0.0.1", "sign_in": "password", 
 
 
 def test_every_method_is_documented():
-    manual = (Path(__file__).parents[2] / "docs/web.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/routes.md").read_text()
     assert set(re.findall(r"^\| `([a-z.]+)` \|", manual, re.MULTILINE)) == set(HANDLERS)
 
 
