@@ -19,8 +19,10 @@ from tests.support.sshd import SshServer, make_key
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
-# A run started with `&` inherits an ignored Ctrl-C, and would pass that on to what the tests interrupt.
+# A run started with `&` or nohup ignores these, and would pass that on to what the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def pytest_collection_modifyitems(items):

@@ -221,7 +221,7 @@ async def test_a_diff_is_a_read_and_an_undo_a_write_by_that_user(start_machine, 
     file = start_machine().put("/srv/root/app.conf", "one\n")
     async with Client(ask=asked) as model:
         await rewrite(model, "ssh://root@box/srv/root/app.conf", "two\n")
-        model._road.state.conversations[""]._grants.clear()
+        model._road.state.conversations[""].grants.clear()
         asked.answer = False
         with pytest.raises(RefusedError):
             await model.changes.diff()

@@ -46,7 +46,7 @@ def test_the_gate_in_order(harness, server, project, configure):
     assert "declined" not in unanswered.text
     assert sorted(path.name for path in server.home.iterdir()) == ["approved", "listed", "notes", "trusted"]
     assert "recursive-delete" in harness.questions[0]
-    for shown in ("box", "/srv/home", "cat > approved\\n# \\x1b[2J", "line\\n"):
+    for shown in ("box", "/srv/home", "cat > approved\\n\n# \\x1b[2J", "line\\n"):
         assert shown in harness.questions[2]
     assert TOKEN not in proved.text + harness.questions[2] + repr(audit.recent(99))
     assert stages() == [
