@@ -2,23 +2,40 @@
 
 import os
 import subprocess
+from contextlib import closing
 
 import pytest
 import yaml
 
+from tests.page.clicks import open_folder, send
+from tests.support.browser import WebHarness, chromium, open_page
 from tests.support.model import bash, use
 
 _ON_WINDOWS = {"process.platform === 'win32'": True, "process.platform !== 'win32'": False}
 
 
+class _AsOnWindows(yaml.SafeLoader):
+    pass
+
+
+_AsOnWindows.add_constructor("tag:yaml.org,2002:js", lambda _, code: _ON_WINDOWS.get(code.value))
+
+
+@pytest.fixture
+def profile():
+    return "headless"
+
+
 @pytest.fixture(autouse=True)
-def windows_rows(harness, isolated, monkeypatch):
-    dump = subprocess.check_output(harness.command("headless", "--dump-config"), env=harness.environment())
+def windows_rows(profile, harness, isolated, monkeypatch):
+    """The web profile keeps its tools' rows inside a preset."""
+    dump = subprocess.check_output(harness.command(profile, "--dump-config"), env=harness.environment())
     harness.patches += [
         {"id": row["id"], "disabled": _ON_WINDOWS[row["disabled"]]}
         for row in yaml.load(dump, yaml.BaseLoader)
         if row.get("disabled") in _ON_WINDOWS
     ]
+    harness.patches += [row for row in yaml.load(dump, _AsOnWindows) if row["id"] == "preset-standard"]
     (isolated / "pwsh").write_text('#!/bin/sh\necho "pwsh in $PWD"\n')
     (isolated / "pwsh").chmod(0o755)
     monkeypatch.setenv("PATH", str(isolated), prepend=os.pathsep)
@@ -68,3 +85,15 @@ def test_a_local_workspace_is_offered_pwsh_alone(harness, project):
 
     assert offered(harness) == {"pwsh"}
     assert "bash" not in str(harness.model.requests[0]["system"])
+
+
+@pytest.mark.parametrize("profile", ["web"])
+def test_the_page_s_conversations_get_bash_too(harness, server):
+    harness.model.play(bash("pwd"), "That is where.")
+    with closing(WebHarness(harness)) as web, chromium() as browser:
+        page = open_page(browser, web.url)
+        open_folder(page, "box", "/srv/home")
+        send(page, "Where?")
+        page.get_by_text("That is where.").wait_for()
+
+    assert (offered(harness), harness.model.results[0].text) == ({"bash", "pwsh"}, "/srv/home\n")
