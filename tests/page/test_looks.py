@@ -30,7 +30,8 @@ CONTRAST = """(element) => {
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
   }
   const grounds = [];
-  for (let each = element; each; each = each.parentElement) grounds.unshift(getComputedStyle(each).backgroundColor);
+  for (let each = element; each; each = each.parentElement)
+    grounds.unshift(getComputedStyle(each).backgroundColor);
   const ratio = luminanceAfter(...grounds) / luminanceAfter(getComputedStyle(element).color);
   return Math.max(ratio, 1 / ratio);
 }"""

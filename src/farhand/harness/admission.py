@@ -152,10 +152,10 @@ async def describe(call: Call, cwd: str) -> str:
         sandbox = call.client.servers.about_the_sandbox(place.alias)
     return (
         f"The working directory is the folder {place.path} on the server {place.alias}, reached over ssh. "
-        f"{pinned}Relative paths, paths under {place.at('/').mirror} and ssh://{place.alias}/... paths are on that "
-        "server, for the file tools and as bash's workdir. Any other absolute path given to a tool is on the "
-        f"local machine, so write the server's /etc/hosts as ssh://{place.alias}/etc/hosts. bash runs on the "
-        f"server, where commands use its own plain paths. {sandbox or _NO_SANDBOX}"
+        f"{pinned}Relative paths, paths under {place.at('/').mirror} and ssh://{place.alias}/... paths are "
+        "on that server, for the file tools and as bash's workdir. Any other absolute path given to a tool "
+        f"is on the local machine, so write the server's /etc/hosts as ssh://{place.alias}/etc/hosts. "
+        f"bash runs on the server, where commands use its own plain paths. {sandbox or _NO_SANDBOX}"
         + (f" For root's files, write ssh://root@{place.alias}/..." if "@" not in place.alias else "")
     )
 
