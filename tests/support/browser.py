@@ -19,6 +19,7 @@ PATIENCE_MS = 60_000
 _CHROMIUM_FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1, EXCLUDE localhost",
 )
 _FIREFOX_PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0, "network.trr.mode": 5}
@@ -82,9 +83,10 @@ def firefox():
 
 def open_page(browser, url, **options):
     """A signed-in page. `options` are those of Playwright's `new_context`."""
-    context = browser.new_context(
-        **{"locale": "en-US", "viewport": {"width": 1280, "height": 800}, **options}
-    )
+    usual = {"locale": "en-US", "viewport": {"width": 1280, "height": 800}}
+    if browser.browser_type.name == "chromium":  # with no GPU, the harness's animations take much of a core
+        usual["reduced_motion"] = "reduce"
+    context = browser.new_context(**usual | options)
     context.set_default_timeout(PATIENCE_MS)
     context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", lambda route: route.abort())
     page = context.new_page()
