@@ -8,7 +8,9 @@ import pytest
 from farhand.errors import ConnectError, FailureKind
 from farhand.host import retries
 from farhand.host.fleet import Fleet
+from farhand.host.shell import pool
 from farhand.servers import config, registry
+from tests.jobs.watching import rejections
 from tests.support.cli import farhand
 from tests.support.machine import register_hop
 from tests.support.relay import Relay
@@ -121,3 +123,20 @@ async def test_a_refresh_that_was_rejected_does_not_stop_polls_on_the_old_login(
     with pytest.raises(ConnectError):
         await fleet.refresh(config.load().server("box"))
     assert may_retry(fleet)
+
+
+async def test_a_busy_shell_driver_does_not_repeat_a_rejected_login(server, client, fleet, keys, monkeypatch):
+    monkeypatch.setattr(pool, "_RETRY_SECONDS", 0)
+    registry.update("box", driver="shell")
+    async with client.open_process("box", "echo busy; sleep 300") as process:
+        await anext(aiter(process))
+        host, accepted = await fleet.host("box"), keys.read_text()
+        keys.write_text("")
+        for _ in range(3):
+            with pytest.raises(ConnectError, match="accepted no key"):
+                await host.look(["/"])
+        keys.write_text(accepted)
+        farhand("exec", "box", "true")
+
+        assert (await host.look(["/"]))[0].stat
+        assert rejections(server) == 1

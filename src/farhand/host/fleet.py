@@ -185,8 +185,8 @@ class Fleet:
             channels[:] = [*(each for each in channels if not each.is_closed), worker]
             return worker
 
-        is_python = login.driver == "python"
-        driver = PythonHost(channel, login, again) if is_python else ShellHost(channel, login, another_worker)
+        is_python, connect = login.driver == "python", retries.heeding_rejections(server, another_worker)
+        driver = PythonHost(channel, login, again) if is_python else ShellHost(channel, login, connect)
         session = Session(driver, [] if server.parent else channels)
         self._sessions.add(session)
         return session

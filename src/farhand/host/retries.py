@@ -8,14 +8,17 @@ import hashlib
 import math
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from farhand import store
 from farhand.errors import ConfigError, ConnectError, FailureKind
 from farhand.servers.server import Server
 from farhand.ssh.passwords import Passwords
+
+T = TypeVar("T")
 
 SOON_SECONDS = 3.0
 _WHILE_OUT_OF_REACH_SECONDS = 2.0
@@ -103,6 +106,24 @@ class Failure:
 
     def _is_due(self) -> bool:
         return time.monotonic() >= self._at + self._pause
+
+
+def heeding_rejections(server: Server, log_in: Callable[[], Awaitable[T]]) -> Callable[[], Awaitable[T]]:
+    """For a connection's further logins, which serve pollers and callers alike."""
+    rejection: Failure | None = None
+
+    async def unless_rejected() -> T:
+        nonlocal rejection
+        if rejection and rejection.stands(server):
+            raise rejection.error.with_traceback(None)
+        try:
+            return await log_in()
+        except ConnectError as error:
+            if pause_while_polling(error, 0) is None:
+                rejection = Failure(server, error, rejection)
+            raise
+
+    return unless_rejected
 
 
 def note_login(server: Server) -> None:
