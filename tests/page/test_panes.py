@@ -9,6 +9,7 @@ from farhand.client import view
 from farhand.errors import ConnectError
 from farhand.harness import panes
 from farhand.host import retries
+from farhand.workspace import snapshot
 from farhand.workspace.files import File
 from farhand.workspace.place import Place
 from tests.host.far import until
@@ -63,6 +64,16 @@ async def test_a_watch_sees_a_file_come_change_and_go(call, start_server, kind):
     file.unlink()
     await anext(changes)
     assert (await call.client.view.look(APP.at("new"))).stat is None
+
+
+async def test_a_change_just_before_a_watch_begins_is_not_missed(call, server, monkeypatch):
+    monkeypatch.setattr(snapshot, "MAX_AGE", 600)
+    news = APP.at("news")
+    server.put(news.path, "1")
+    await call.client.view.look(news)
+    server.put(news.path, "22")
+    await anext(call.client.view.changes(File(news, "news")))
+    assert (await call.client.view.look(news)).stat.size == 2
 
 
 async def test_the_badge_alone_brings_a_lost_link_back(call, ask, server):

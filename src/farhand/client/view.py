@@ -120,15 +120,14 @@ class View:
     async def changes(self, file: File) -> AsyncIterator[None]:
         """Yield once when the watch is in place, then after each change to a file, or to a folder and
         the files directly in it. Raises when the server cannot be reached, or is not the same one."""
-        seen = await _state_of(await self._files(file.place), file)
-        yield
+        files, seen = await self._files(file.place), None
         while True:
-            await asyncio.sleep(POLL_SECONDS * (1 + len(seen) // _ENTRIES_PER_POLL))
-            files = await self._files_unasked(file.place)
             if (now := await _state_of(files, file)) != seen:
-                files.snapshot.forget()
+                files.snapshot.forget()  # the pane looks next, and must see nothing older
                 seen = now
                 yield
+            await asyncio.sleep(POLL_SECONDS * (1 + len(now) // _ENTRIES_PER_POLL))
+            files = await self._files_unasked(file.place)
 
     async def wait_out(self, place: Place) -> None:
         """Return once the server can be reached, or cannot for another reason."""
