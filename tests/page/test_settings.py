@@ -163,6 +163,7 @@ def search_the_whole_log(page):
     button(page, "Audit log").click()
     rows = dialog(page, "Settings").get_by_role("listitem")
     expect(rows).to_have_count(200)
+    page.get_by_role("searchbox").fill(" ")  # no new search, so it must not take the older records away
     button(page, "Show older records").click()
     expect(rows).to_have_count(400)
     for search in ("Refused", "/srv/archive", "deletes tree"):

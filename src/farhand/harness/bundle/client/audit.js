@@ -71,14 +71,13 @@ function labels() {
 export function AuditPage() {
   const [typed, setTyped] = React.useState("");
   const [query, setQuery] = React.useState({ search: "", limit: RECORDS_AT_FIRST });
-  React.useEffect(() => {
-    const timer = setTimeout(
-      () => setQuery({ search: typed.trim(), limit: RECORDS_AT_FIRST }),
-      TYPING_PAUSE_MS,
-    );
-    return () => clearTimeout(timer);
-  }, [typed]);
   const { search, limit } = query;
+  React.useEffect(() => {
+    const next = { search: typed.trim(), limit: RECORDS_AT_FIRST };
+    if (next.search === search) return;
+    const timer = setTimeout(() => setQuery(next), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed, search]);
   /** @type {import("./python.js").Answer<Entry[]>} */
   const log = useFresh(useAnswer("audit", { search, limit, labels: labels() }));
   // While older records are fetched, the newer ones stay, and so does the place that was scrolled to.
