@@ -43,6 +43,12 @@ def composer(page):
     return page.get_by_role("textbox", name="@ files or sessions")
 
 
+def clear_composer(page):
+    """By its keys: the editor can miss the selection that Playwright's `clear` makes."""
+    composer(page).press("Control+a")
+    composer(page).press("Backspace")
+
+
 def send(page, text):
     composer(page).press_sequentially(text)
     button(page, "Send message").click()

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from farhand.servers import registry
-from tests.page.clicks import approval, button, composer, open_folder, send
+from tests.page.clicks import approval, button, clear_composer, composer, open_folder, send
 from tests.support.model import bash, use
 
 SECRET = "ghp_" + "a1B2" * 9
@@ -140,7 +140,7 @@ def mention_servers(page, machine):
     expect(options.filter(has_text="web1-notes-15")).to_have_count(1)
     expect(options.first).to_contain_text("web1op@")
     expect(options.first).to_be_in_viewport()
-    composer(page).press("Control+a")
+    clear_composer(page)
     composer(page).press_sequentially("@server")
     expect(options.filter(has_text="op@127.0.0.1")).to_have_count(len(names) + 2)
     expect(options.first).to_contain_text("mail-server")

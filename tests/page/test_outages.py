@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from farhand.servers import registry
-from tests.page.clicks import button, composer, dialog, open_files, open_folder
+from tests.page.clicks import button, clear_composer, composer, dialog, open_files, open_folder
 from tests.support.cli import farhand
 from tests.support.relay import Relay
 
@@ -61,7 +61,7 @@ def complete_a_file_while_down(page):
     composer(page).press_sequentially("@new")
     expect(page.get_by_text("The files on box cannot be listed")).to_be_visible()
     expect(page.get_by_role("option").first).to_contain_text("The connection was refused")
-    composer(page).clear()
+    clear_composer(page)
 
 
 def restore_the_link_and_reload(page, machine, link):
@@ -71,7 +71,7 @@ def restore_the_link_and_reload(page, machine, link):
     machine.put("/srv/app/later.txt", "")
     composer(page).press_sequentially("@new")
     expect(page.get_by_role("option")).to_have_text(["news.txt"])
-    composer(page).clear()
+    clear_composer(page)
     expect(button(page, "later.txt")).to_be_visible()
     see_it_recover(page)
 

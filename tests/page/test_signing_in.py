@@ -65,6 +65,7 @@ def a_wrong_answer_is_asked_for_again(page):
     expect(asking(page)).to_contain_text("The server asks, in its own words:One-time password (OATH)")
     answer(page, "Answer", CODES[0])
     expect(item(page, "box")).to_contain_text("Memory")
+    expect(asking(page)).to_have_count(0)
     assert not registry.has_password("box")
     page.keyboard.press("Escape")
 

@@ -10,6 +10,7 @@ from farhand import limits
 from farhand.errors import CopyError, LinkLostError
 from farhand.gate import audit
 from farhand.limits import MIB
+from farhand.servers import config
 from farhand.transfer import pump, remote, scripts
 from tests.support.processes import wait_until
 from tests.support.sshd import USERLANDS
@@ -96,7 +97,7 @@ async def test_a_server_that_has_not_noticed_the_loss_gives_up_its_stage(
 
 @pytest.mark.parametrize("is_upload", [True, False])
 async def test_when_the_link_stays_down_the_same_copy_goes_on_later(
-    relayed, cp, tmp_path, lose_the_link, monkeypatch, is_upload
+    relayed, fleet, cp, tmp_path, lose_the_link, monkeypatch, is_upload
 ):
     monkeypatch.setattr(limits, "RESUME_SECONDS", 0.01)
     server, link = relayed(rtt=0)
@@ -112,6 +113,7 @@ async def test_when_the_link_stays_down_the_same_copy_goes_on_later(
     wait_until(lambda: [*folder.glob(".farhand-partial-*")])
     assert (folder / "large").read_text() == "old"
     link.come_back()
+    await fleet.refresh(config.load().server("box"))  # the copy could join a login that was turned away
 
     assert (await cp(*ends)).sent_bytes <= 2 * SIZE - 2 * MIB
     assert (described(folder / "large"), stages(folder)) == (described(origin / "from/large"), [])
