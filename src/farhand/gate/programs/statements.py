@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 # Comments and strings, as PostgreSQL and as MySQL read them. MySQL runs what is in `/*! … */`.
 _NOT_CODE = (
     re.compile(r"""(?s)--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'?|"[^"]*"?"""),
-    re.compile(r"""(?s)(?:--\s|#)[^\n]*|/\*(?!!).*?(?:\*/|\Z)|(['"`])(?:\\.|(?!\1).)*+\1?"""),
+    re.compile(r"""(?s)(?:--\s|#)[^\n]*|/\*(?!!).*?(?:\*/|\Z)|(['"`])(?>\\.|(?!\1).)*+\1?"""),
 )
 _RUNS_A_STRING = re.compile(r"\b(?:g?exec|execute|prepare|sp_executesql|dblink_exec)\b", re.IGNORECASE)
 _ONLY_NAMES_A_VERB = re.compile(r" ?(?:grant|show|explain(?!.*\banaly[sz]e\b))\b", re.IGNORECASE)

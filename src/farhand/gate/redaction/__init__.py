@@ -18,8 +18,8 @@ __all__ = ["CONTEXT_BYTES", "HIDDEN", "names_a_secret", "redact", "redact_comman
 CONTEXT_BYTES = 16_384
 """How much `redact_part` should be given on either side. That holds the largest usual key, with prefixes."""
 
-_COLOURS = r"(?:\x1b\[[0-9;:]{0,40}+[mK])++"
-_INERT = r"(?a)[\w@%+](?:[\w.,:@%+/=^!#-])*+"
+_COLOURS = r"(?>\x1b\[[0-9;:]{0,40}+[mK])++"
+_INERT = r"(?a)[\w@%+][\w.,:@%+/=^!#-]*+"
 _RIGHT_AFTER_A_NAME = r"""(?:=\\?["']?|["']: ?\\?["'])\Z"""
 
 

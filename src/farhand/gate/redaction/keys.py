@@ -35,7 +35,7 @@ _FIRST_BYTES = rb"""(?sx) openssh-key
 # `PRIVATE KEY-` in base64, at each of its three alignments, as in a kubeconfig or a Kubernetes secret.
 _ENCODED_AGAIN = r"UFJJVkFURSBLRVkt|BSSVZBVEUgS0VZL|QUklWQVRFIEtFWS"
 _AS_OPENSSL_PRINTS = r"""(?x) (?:priv|privateExponent|prime[12]|exponent[12]|coefficient):
-    ((?:\s++[0-9a-f]{2}(?::[0-9a-f]{2})*+:?(?!\S))++)
+    ((?>\s++[0-9a-f]{2}(?>:[0-9a-f]{2})*+:?(?!\S))++)
 """
 _IN_A_WEB_KEY = r'"(?:d|p|q|dp|dq|qi|k)\\?": ?\\?"([\w-]{22,}+)'
 
@@ -93,7 +93,7 @@ def _line_up_to(text: str, position: int) -> str:
 def _may_be_a_line(word: str, *, in_a_key: bool) -> bool:
     if not in_a_key and (is_public_key(word) or re.fullmatch(r"[0-9a-f]{40,}", word)):
         return False
-    is_a_path = re.fullmatch(r"/*+(?:[A-Z]?[a-z]++\d*+/++){2,}+[a-z]*+|/++", word)
+    is_a_path = re.fullmatch(r"/*+(?>[A-Z]?[a-z]++\d*+/++){2,}+[a-z]*+|/++", word)
     return not is_a_path and (len(word) >= _FULL_LINE or is_random(word, 16) or _opens_a_key(word))
 
 

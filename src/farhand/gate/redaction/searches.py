@@ -8,7 +8,7 @@ from farhand.gate.credentials import is_credential
 from farhand.gate.redaction.shapes import Span, is_placeholder, is_public_key, is_random
 from farhand.gate.wildcards import literal
 
-_FOUND = r"(?m)^(?P<path>(?=[^\s:]{0,300}?[/.])[\w./~@+#-]{1,300}+):(?:\d++:)?+(?P<line>[^\s#][^\r\n]*+)"
+_FOUND = r"(?m)^(?P<path>(?=[^\s:]{0,300}?[/.])[\w./~@+#-]{1,300}+):(?>\d++:)?+(?P<line>[^\s#][^\r\n]*+)"
 _SETTING = r"""(?:export )?[\w.-]++(?:[ ]?=[ ]?|:?[ ])(?!=|\Z)["']?(?P<value>[^\s"']*+)"""
 _HOLDS_NO_KEY = r"(?<!key)\.pem\Z|\.(?:py|js|ts|go|rs|rb|java|c|h|md)\Z"
 

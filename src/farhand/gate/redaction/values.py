@@ -30,17 +30,17 @@ _NAMINGS = (
 _IN_AN_ELEMENT = rf"(?a)<{_NAME}>(?P<value>[^<\s][^<\r\n]{{0,500}}+)</"
 _IN_A_BLOCK = r"[|>][+-]?\r?\n[ ]++(\S[^\r\n]*+)"
 _STRING = r"""(?x) [br]?
-    (?: (?P<escaped>\\{1,7}+["']) (?P<inner>(?:(?!(?P=escaped))[^\r\n]){0,500}+) | "{3}(?P<triple>[^"\r\n]++)
-      | "(?P<double>(?:[^"\\\r\n]|\\.)*+) | '(?P<single>(?:[^'\r\n]|''(?=\w))*+) )
+    (?: (?P<escaped>\\{1,7}+["']) (?P<inner>(?>(?!(?P=escaped))[^\r\n]){0,500}+) | "{3}(?P<triple>[^"\r\n]++)
+      | "(?P<double>(?>[^"\\\r\n]|\\.)*+) | '(?P<single>(?>[^'\r\n]|''(?=\w))*+) )
 """
 # A bare value stops before the next pair of a connection string, the next command, or an enclosing bracket.
 _NEXT = r"""[,;&](?:[A-Za-z][a-z]|[A-Z]{2})[\w ]{0,30}= | \\[nr"'] | </"""
-_BARE = rf"""(?x) (?: (?!{_NEXT}|(?:&&|\|\|)(?:\s|[a-z]{{2}}))[^\s\0"'`] | ["'](?=\w)(?<=\w.) )++"""
-_BARE_IN_BRACKETS = rf"""(?x) (?: (?!{_NEXT})[^\s\0"'`,)\]}}] )++"""
-_BARE_IN_A_QUERY = rf"""(?x) (?: (?!{_NEXT})[^\s\0"'`&] )++"""
+_BARE = rf"""(?x) (?> (?!{_NEXT}|(?:&&|\|\|)(?:\s|[a-z]{{2}}))[^\s\0"'`] | ["'](?=\w)(?<=\w.) )++"""
+_BARE_IN_BRACKETS = rf"""(?x) (?> (?!{_NEXT})[^\s\0"'`,)\]}}] )++"""
+_BARE_IN_A_QUERY = rf"""(?x) (?> (?!{_NEXT})[^\s\0"'`&] )++"""
 
 _IDENTIFIER = r"[$@]?[A-Za-z_]\w*+"
-_REFERENCE = rf"{_IDENTIFIER}(?:(?:\??\.|->|::){_IDENTIFIER})*+"
+_REFERENCE = rf"{_IDENTIFIER}(?>(?:\??\.|->|::){_IDENTIFIER})*+"
 _EXPRESSION = rf"""(?x)
     [-!*&:+~\\]*+ {_REFERENCE} (?: [(\[{{] | <[A-Za-z] | \+\+ | [=!]=[=\w] | =!?\d\b
                                  | (?:[,;)\]}}?]++|\|\||&&)[A-Za-z_(]++\b )

@@ -7,9 +7,9 @@ from farhand.gate.rules.common import arguments, follow_commands_in
 from farhand.gate.wildcards import MANY, example_of
 
 _TOKEN = re.compile(
-    r'"(?:[^"\\\n]|\\.)*+"|#[^\n]*+|[A-Za-z_]\w*+|[0-9.]++|\|\||&&|\+\+|--|>>|[^ \t]', re.ASCII
+    r'"(?>[^"\\\n]|\\.)*+"|#[^\n]*+|[A-Za-z_]\w*+|[0-9.]++|\|\||&&|\+\+|--|>>|[^ \t]', re.ASCII
 )
-_REGEX = re.compile(r"/(?:[^/\\\[\n]|\\.|\[\^?+\]?+(?:\[:[a-z]+:\]|\\[^\]\n]|[^\]\\\n])*+\])*+/")
+_REGEX = re.compile(r"/(?>[^/\\\[\n]|\\.|\[\^?+\]?+(?>\[:[a-z]+:\]|\\[^\]\n]|[^\]\\\n])*+\])*+/")
 # Looked for even in strings, in case one is misread. A number may run straight into a name: `1system(…)`.
 _REACHES_OUT = re.compile(r"system\s*\(|ARG[VC]|ENVIRON|SYMTAB|extension\s*\(|\\\r?\n")
 _HARMLESS_TARGET = re.compile(r'[ \t]*"/dev/(?:stderr|stdout|null)"[ \t]*(?=[;}\n])')

@@ -6,18 +6,18 @@ from farhand.gate.proof.scope import Scope
 from farhand.gate.rules.common import arguments
 from farhand.gate.wildcards import MANY, example_of, shown
 
-_BETWEEN = re.compile(r"[\s;{}]*+(?:#[^\n]*+[\s;{}]*+)*+")
+_BETWEEN = re.compile(r"[\s;{}]*+(?>#[^\n]*+[\s;{}]*+)*+")
 _LINE_ADDRESS = re.compile(r"(?:[+~]?[0-9]+(?:~[0-9]+)?|\$)?")
 _AFTER_ADDRESS = re.compile(r"[IM]*[ \t]*")
 _NEGATION = re.compile(r"[! \t]*")
 _END = r"[ \t]*(?=[;}\n#]|\Z)"
 _PRINTS = re.compile(
     rf"\{{|(?:[=dDgGhHnNpPxzF]|[lqQ] ?[0-9]*){_END}|[:btT] ?[\w.-]*[ \t]*(?=[;}}\n]|\Z)"
-    r"|[aic](?:\\\n)?(?:[^\n\\]|\\[^\n])*+(?=\n|\Z)"
+    r"|[aic](?:\\\n)?(?>[^\n\\]|\\[^\n])*+(?=\n|\Z)"
 )
 _FLAGS_OF_S = re.compile(rf"[gpiImM0-9]*{_END}")
 _WITH_A_FILE = re.compile(r"([rR]|[gpiImM0-9]*[wW])[ \t]*([^\n]*)")
-_BRACKETS = re.compile(r"\[\^?\]?(?:\[:[a-z]+:\]|\[(?![:.=])|[^\[\]\n])*+\]")
+_BRACKETS = re.compile(r"\[\^?\]?(?>\[:[a-z]+:\]|\[(?![:.=])|[^\[\]\n])*+\]")
 
 
 class _UnprovedError(Exception):

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from farhand.gate.shell.model import QUOTES, Redirect, Script, Statement, Word
 from farhand.gate.shell.words import WordReader
 
-_BLANK = re.compile(r"(?:[ \t]|\\\n)*+(?:#[^\n]*)?")
+_BLANK = re.compile(r"(?>[ \t]|\\\n)*+(?:#[^\n]*)?")
 _REDIRECT = re.compile(r"([0-9]*+)(<<<|<<-|<<|<>|<&|>&|>>|>\||[<>](?!\())|()(&>>?)")
 _OPERATOR = re.compile(r"&&|\|\||\|&|;;&?|;&|[;&|()\n]")
 _IN_A_TEST = re.compile(r"&&|\|\||[<>](?!\()|[()|\n]")

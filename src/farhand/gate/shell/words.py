@@ -37,10 +37,10 @@ _BRACED = re.compile(
     r"\$\{(#?)([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-])"
     r"(:?[-+?]|##?|%%?|//?|\^\^?|,,?|: ?-?[0-9]+(?::-?[0-9]+)?(?=\})|(?=\}))"
 )
-_ANSI = re.compile(r"\$'((?:[^'\\]|\\.)*+)'", re.DOTALL)
+_ANSI = re.compile(r"\$'((?>[^'\\]|\\.)*+)'", re.DOTALL)
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|[0-7]{1,3}|.)", re.DOTALL)
 _ESCAPES = dict(zip("abeEfnrtv\\'\"", "\a\b\x1b\x1b\f\n\r\t\v\\'\"", strict=True))
-_BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`?", re.DOTALL)
+_BACKTICKS = re.compile(r"`((?>[^`\\]|\\.)*+)`?", re.DOTALL)
 
 
 def unescape(text: str) -> str:
