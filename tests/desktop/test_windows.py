@@ -16,7 +16,7 @@ def box(window):
 
 
 async def test_a_window_is_raised_moved_resized_minimised_restored_and_closed(display, target, input_mode):
-    display.open("Own", 400, 200)
+    display.open("Own", 50, 200)  # clear of the other: Wine puts on top whichever was uncovered last
     number = (await listed("Target"))["id"]
 
     async def ask(action, **more):
