@@ -13,6 +13,7 @@ import pytest
 import farhand
 
 POSSESSIVE = re.compile(r"(?<!\\)\)\s*(?:[*+?]|\{[\d,]+\})\+")
+ALL_OR_NOTHING = {"ATOMIC_GROUP", "ANY", "IN", "LITERAL", "NOT_LITERAL"}
 
 
 def strings(node):
@@ -29,13 +30,7 @@ def strings(node):
 def misread(part):
     if isinstance(part, tuple) and part and part[0] is _constants.POSSESSIVE_REPEAT:
         repeated = part[1][2]
-        if len(repeated) > 1 or repeated[0][0].name not in {
-            "ATOMIC_GROUP",
-            "ANY",
-            "IN",
-            "LITERAL",
-            "NOT_LITERAL",
-        }:
+        if len(repeated) > 1 or repeated[0][0].name not in ALL_OR_NOTHING:
             return True
     return isinstance(part, tuple | list | _parser.SubPattern) and any(map(misread, part))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import sys
 
 import pytest
 from PIL import Image
@@ -44,11 +45,13 @@ async def test_clicks_hovers_drags_and_the_wheel(display, target, input_mode):
 
 
 async def test_modifiers_are_held_for_a_click_a_drag_and_the_wheel(display, target, input_mode):
-    """The drag stays in one place: after each move, Wine takes its keys from X, where none is down."""
+    route = path((650, 400), (700, 420))
+    if sys.platform == "win32":  # after each move, Wine takes its keys from X, where none is down
+        route = path((600, 400), (600, 400))
     await computer("move", x=600, y=400)
     settles(target.last_motion, (600, 400))
     result = await computer("click", x=600, y=400, modifiers=["Shift"])
-    await computer("drag", path=path((600, 400), (600, 400)), modifiers=["control", "shift"])
+    await computer("drag", path=route, modifiers=["control", "shift"])
     await computer("scroll", scroll_y=100, modifiers=["ctrl"])
     await computer("click", x=750, y=450)
 

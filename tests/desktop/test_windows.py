@@ -1,5 +1,7 @@
 """Listing windows, arranging them and starting programs. tests/windows runs these too."""
 
+import sys
+
 import pytest
 
 from farhand import Client, NotApprovedError
@@ -16,7 +18,8 @@ def box(window):
 
 
 async def test_a_window_is_raised_moved_resized_minimised_restored_and_closed(display, target, input_mode):
-    display.open("Own", 50, 200)  # clear of the other: Wine puts on top whichever was uncovered last
+    # Of two windows that overlap, Wine puts on top whichever was uncovered last.
+    display.open("Own", 50 if sys.platform == "win32" else 400, 200)
     number = (await listed("Target"))["id"]
 
     async def ask(action, **more):
